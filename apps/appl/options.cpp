@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "agents/players.hpp"
+#include "common/arguments.hpp"
 #include "common/command.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
+#include "io/words.hpp"
 
 namespace pinch::app::appl {
 namespace {
@@ -26,31 +28,14 @@ std::vector<Argument> solving_arguments(Options& options) {
 }
 
 std::vector<Argument> policy_arguments(Options& options) {
-  return {{.names = "--policy-file",
-           .field = &options.policy_file,
-           .help = "The policy to play",
-           .value_name = "FILE",
-           .required = true},
-          {.names = "--lookahead",
-           .field = &options.lookahead,
-           .help = "Act by one-step look-ahead, or else by the best vector",
-           .choices = {"yes", "no"}}};
+  return {required({"--policy-file", &options.policy_file, "The policy to play", "FILE"}),
+          one_of({"yes", "no"}, {"--lookahead", &options.lookahead,
+                                 "Act by one-step look-ahead, or else by the best vector"})};
 }
 
 std::vector<Argument> simulating_arguments(Options& options) {
-  return {{.names = "--simLen",
-           .field = &options.steps,
-           .help = "Steps in a run",
-           .value_name = "N",
-           .least = 1,
-           .most = kMostSteps,
-           .required = true},
-          {.names = "--simNum",
-           .field = &options.runs,
-           .help = "How many runs",
-           .value_name = "N",
-           .least = 1,
-           .required = true},
+  return {required({"--simLen", &options.steps, "Steps in a run", "N", 1, kMostSteps}),
+          required({"--simNum", &options.runs, "How many runs", "N", 1}),
           {"--srand", &options.seed, "The seed (default: the clock)", "N"},
           {"--output-file", &options.trace_file, "Write every step to this file", "FILE"},
           {"--statemap", &options.state_map, "Write the numbering of hidden states to this file",
@@ -59,11 +44,7 @@ std::vector<Argument> simulating_arguments(Options& options) {
 
 std::vector<Argument> graph_arguments(Options& options) {
   return {
-      {.names = "--policy-graph",
-       .field = &options.graph_file,
-       .help = "The DOT file to write",
-       .value_name = "FILE",
-       .required = true},
+      required({"--policy-graph", &options.graph_file, "The DOT file to write", "FILE"}),
       {"--graph-max-depth", &options.graph_depth, "Steps from the start; 0 for no limit", "N", 0,
        kMostSteps},
       {"--graph-max-branch", &options.graph_branches, "Edges from a node; 0 for no limit", "N", 0,
@@ -87,10 +68,7 @@ std::vector<Argument> unused_arguments(Options& options) {
 
 std::vector<Argument> all_arguments(const Program& program, Options& options) {
   std::vector<Argument> all = unused_arguments(options);
-  all.push_back({.names = "MODEL",
-                 .field = &options.model,
-                 .help = "A .pomdp or POMDPX file",
-                 .required = true});
+  all.push_back(model_argument(options.model));
   const auto add = [&](Topic topic, std::vector<Argument> arguments) {
     for (Argument& argument : arguments) {
       if (std::ranges::count(program.topics, topic) == 0) {
@@ -110,9 +88,8 @@ std::vector<Argument> all_arguments(const Program& program, Options& options) {
 std::vector<std::string> long_names(const std::vector<Argument>& arguments) {
   std::vector<std::string> found{"--help", "--version"};
   for (const Argument& argument : arguments) {
-    const std::string& names = argument.names;
-    for (auto at = names.find("--"); at != std::string::npos; at = names.find("--", at + 1)) {
-      found.push_back(names.substr(at, names.find(',', at) - at));
+    for (const std::string_view name : split(argument.names, ",")) {
+      if (name.starts_with("--")) found.emplace_back(name);
     }
   }
   return found;

@@ -21,7 +21,7 @@ class Trace {
         names_(split_names(model)),
         earning_(earning),
         file_(path),
-        sink_([this](std::string_view text) { file_.write(text); }) {}
+        sink_(file_.drain()) {}
 
   void add(const Step& step) {
     if (step.time == 0) sink_.print(">>> begin\n");
@@ -74,8 +74,9 @@ class Trace {
 
   void print_belief(SparseView belief) {
     sink_.print("belief (over Y): ");
-    for (const auto& [state, chance] : belief)
+    for (const auto& [state, chance] : belief) {
       sink_.print("{}:{:g} ", state % model_.hidden_values(), chance);
+    }
     sink_.print("\n");
   }
 

@@ -13,8 +13,7 @@ void pomdpconvert(const Options& options) {
   fmt::print("input file   : {}\n", options.model);
   const Model model = load_model(options.model).model;
   AtomicFile file(options.model + 'x');
-  const Drain drain = [&](std::string_view text) { file.write(text); };
-  std::ranges::for_each(write_model(model, ModelFormat::kPomdpx, drain), note);
+  std::ranges::for_each(write_model(model, ModelFormat::kPomdpx, file.drain()), note);
   file.commit();
 }
 

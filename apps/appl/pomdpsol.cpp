@@ -128,8 +128,9 @@ void solve_and_save(const Model& model, const Options& options) {
   Result result = solve(model, method, request);
   if (!bound_only) {
     // APPL's policies hold only what matters from the start, and R's clients expect as much.
-    if (is_controller(result.policy))
+    if (is_controller(result.policy)) {
       keep_reachable(result.policy, start_nodes(result.policy, model));
+    }
     table.close(result);
     print_stop_reason(options, result, table.seconds());
     table.print_summary();

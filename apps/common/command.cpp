@@ -30,14 +30,7 @@ Number parse_number(const Argument& argument, const std::string& text) {
       value <= argument.most) {
     return value;
   }
-  std::string range;
-  if (argument.most < Argument{}.most) {
-    range = fmt::format(" from {} to {}", argument.least, argument.most);
-  } else if (argument.least > Argument{}.least) {
-    range = fmt::format(" of at least {}", argument.least);
-  }
-  throw CLI::ValidationError(fmt::format("{} must be a {}number{}, not '{}'", argument.names,
-                                         kWhole ? "whole " : "", range, text));
+  throw CLI::ValidationError(number_refusal(argument, kWhole, text));
 }
 
 struct OptionAdder {
@@ -91,6 +84,17 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
 }
 
 }  // namespace
+
+std::string number_refusal(const Argument& argument, bool whole, const std::string& text) {
+  std::string range;
+  if (argument.most < Argument{}.most) {
+    range = fmt::format(" from {} to {}", argument.least, argument.most);
+  } else if (argument.least > Argument{}.least) {
+    range = fmt::format(" of at least {}", argument.least);
+  }
+  return fmt::format("{} must be a {}number{}, not '{}'", argument.names, whole ? "whole " : "",
+                     range, text);
+}
 
 int run_command(const Command& command, int argc, const char* const* argv) {
   CLI::App app(command.summary, command.name);

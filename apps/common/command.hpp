@@ -39,6 +39,9 @@ struct Command {
   std::vector<Command> subcommands;  ///< If there are any, one must be chosen and runs instead.
 };
 
+/// Says that the text is not a number in the argument's range.
+std::string number_refusal(const Argument& argument, bool whole, const std::string& text);
+
 /// Parses the arguments and runs the chosen command, or prints help, the version or a usage error.
 int run_command(const Command& command, int argc, const char* const* argv);
 

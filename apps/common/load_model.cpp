@@ -11,7 +11,11 @@ ModelFile load_model(const std::string& path, std::optional<double> discount) {
 }
 
 PolicyFile load_policy(const std::string& path, const Model& model) {
-  PolicyFile file = read_policy_file(path, model);
+  return load_policy(read_source(path), model);
+}
+
+PolicyFile load_policy(const Source& source, const Model& model) {
+  PolicyFile file = read_policy_file(source, model);
   for (const std::string& warning : file.warnings) warn(warning);
   return file;
 }

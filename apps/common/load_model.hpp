@@ -13,6 +13,7 @@ ModelFile load_model(const std::string& path, std::optional<double> discount = s
 
 /// Likewise for a policy that is to fit the model.
 PolicyFile load_policy(const std::string& path, const Model& model);
+PolicyFile load_policy(const Source& source, const Model& model);
 
 /// What `-o` gave; or if that is empty or a folder, the model's stem there, with the tag.
 std::string output_prefix(const std::string& given, const std::string& model_path,

@@ -1,17 +1,28 @@
 // The subcommands of `pinch`, by folder.
 #pragma once
 
-#include <vector>
-
 #include "common/command.hpp"
 
 namespace pinch::app {
 
+// solving/
 Command solve_command();
 Command verify_command();
-std::vector<Command> acting_commands();
-std::vector<Command> model_commands();
-std::vector<Command> workflow_commands();
+
+// acting/
+Command simulate_command();
+Command query_command();
+Command learn_command();
+
+// models/
+Command check_command();
+Command convert_command();
+Command generate_command();
+
+// workflow/
+Command batch_command();
+Command compare_command();
+Command report_command();
 
 /// Describes `program`, which must outlive it.
 Command manual_command(const Command& program);

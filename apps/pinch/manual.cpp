@@ -1,10 +1,11 @@
 // Writes the man page and the shell completion from the commands themselves, so neither can drift.
 #include <memory>
-#include <sstream>
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/program.hpp"
+#include "io/words.hpp"
 #include "pinch/commands.hpp"
 
 namespace pinch::app {
@@ -27,8 +28,9 @@ std::string man_section(const Command& command, const std::string& path) {
                         roff(argument.value_name), roff(argument.help));
   }
   if (!command.footer.empty()) text += fmt::format(".PP\n.nf\n{}\n.fi\n", roff(command.footer));
-  for (const Command& inner : command.subcommands)
+  for (const Command& inner : command.subcommands) {
     text += man_section(inner, path + ' ' + inner.name);
+  }
   return text;
 }
 
@@ -37,8 +39,9 @@ std::string man_page(const Command& program) {
       ".TH PINCH 1 \"\" \"Pinch {}\"\n.SH NAME\npinch \\- {}\n.SH SYNOPSIS\n.B pinch\n.I "
       "COMMAND\n[\\fIOPTIONS\\fR]\n.SH COMMANDS\n",
       PINCH_VERSION, roff(program.summary));
-  for (const Command& command : program.subcommands)
+  for (const Command& command : program.subcommands) {
     text += man_section(command, "pinch " + command.name);
+  }
   return text +
          ".SH EXIT STATUS\n0 if a result was written, 1 if a comparison or verification failed, 2 "
          "for bad usage\nor input, and 3 if a result could not be written.\n";
@@ -54,17 +57,18 @@ std::string completion_cases(const Command& command, const std::string& path) {
     subcommands += inner.name + ' ';
   }
   for (const Argument& argument : command.arguments) {
-    std::string choices;
-    for (const std::string& choice : argument.choices) choices += choice + ' ';
-    std::istringstream names(argument.names);
-    for (std::string name; std::getline(names, name, ',') && name.starts_with('-');) {
-      options += ' ' + name;
-      if (!choices.empty())
+    const std::string choices = joined(argument.choices, " ");
+    for (const std::string_view name : split(argument.names, ",")) {
+      if (!name.starts_with('-')) continue;
+      (options += ' ') += name;
+      if (!choices.empty()) {
         cases += fmt::format("    '{}'*'{} ') words='{}' ;;\n", path, name, choices);
+      }
     }
   }
-  if (!subcommands.empty())
+  if (!subcommands.empty()) {
     return cases + fmt::format("    '{}') words='{}--help' ;;\n", path, subcommands);
+  }
   return cases + fmt::format("    '{}'*) [[ $2 == -* ]] && words='{}' ;;\n", path, options);
 }
 
@@ -87,11 +91,7 @@ Command manual_command(const Command& program) {
   const auto kind = std::make_shared<std::string>();
   return {.name = "manual",
           .summary = "Print the man page, or completion for bash",
-          .arguments = {{.names = "KIND",
-                         .field = kind.get(),
-                         .help = "What to print",
-                         .choices = {"man", "bash"},
-                         .required = true}},
+          .arguments = {required(one_of({"man", "bash"}, {"KIND", kind.get(), "What to print"}))},
           .run = [kind, &program] {
             fmt::print("{}", *kind == "man" ? man_page(program) : bash_completion(program));
             return kSuccess;

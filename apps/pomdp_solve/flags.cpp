@@ -1,40 +1,17 @@
 #include "pomdp_solve/flags.hpp"
 
-#include <charconv>
 #include <cmath>
-#include <fstream>
 
 #include <fmt/core.h>
 
-#include "model/errors.hpp"
+#include "common/command.hpp"
+#include "io/source.hpp"
+#include "io/words.hpp"
 
 namespace pinch::app {
 namespace {
 
-/// NaN if the text is not a number.
-double to_number(const std::string& text) {
-  double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc{} && stop == end ? value : std::nan("");
-}
-
-bool is_flag(const std::string& word) {
-  return word.starts_with('-') && std::isnan(to_number(word));
-}
-
-std::string trimmed(const std::string& text) {
-  constexpr const char* kSpace = " \t\r";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  return first == std::string::npos ? ""
-                                    : text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
-}
-
-std::string joined(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
-  return text;
-}
+bool is_flag(const std::string& word) { return word.starts_with('-') && !to_number(word); }
 
 void check_value(const Flags::Flag& flag, const std::string& value) {
   if (flag.type == Flags::Type::kString) return;
@@ -43,15 +20,13 @@ void check_value(const Flags::Flag& flag, const std::string& value) {
     throw InputError(
         fmt::format("-{} must be one of {}, not '{}'", flag.name, joined(flag.choices), value));
   }
-  const double number = to_number(value);
+  const double number = to_number(value).value_or(NAN);
   const bool whole = flag.type == Flags::Type::kInteger;
-  if (number >= flag.least && number <= flag.most && (!whole || number == std::floor(number)))
+  if (number >= flag.least && number <= flag.most && (!whole || number == std::floor(number))) {
     return;
-  const std::string range = flag.most < Flags::Flag{}.most
-                                ? fmt::format("from {} to {}", flag.least, flag.most)
-                                : fmt::format("of at least {}", flag.least);
-  throw InputError(fmt::format("-{} must be a {}number {}, not '{}'", flag.name,
-                               whole ? "whole " : "", range, value));
+  }
+  throw InputError(number_refusal(
+      {.names = '-' + flag.name, .least = flag.least, .most = flag.most}, whole, value));
 }
 
 }  // namespace
@@ -71,23 +46,20 @@ void Flags::parse(std::span<const std::string> arguments) {
 }
 
 void Flags::parse_file(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw InputError(fmt::format("cannot read the options in {}", path));
-  int number = 0;
-  for (std::string line; std::getline(file, line);) {
-    ++number;
+  const Source source = read_source(path);
+  for (std::string_view line : split(source.text(), "\r\n")) {
     line = trimmed(line);
     if (line.empty() || line.starts_with('#')) continue;
     try {
       const std::size_t equals = line.find('=');
-      if (equals == std::string::npos) throw InputError("expected 'name = value'");
-      const std::string name = trimmed(line.substr(0, equals));
-      const std::string value = trimmed(line.substr(equals + 1));
+      if (equals == std::string_view::npos) throw InputError("expected 'name = value'");
+      const std::string name(trimmed(line.substr(0, equals)));
+      const std::string value(trimmed(line.substr(equals + 1)));
       if (value.empty()) continue;
       check(name, value);
       given_.emplace(name, value);
     } catch (const InputError& error) {
-      throw LocatedError(fmt::format("{}:{}:1: error: {}", path, number, error.what()));
+      source.fail(source.offset_of(line), error.what());
     }
   }
 }
@@ -120,7 +92,7 @@ std::string Flags::text(const std::string& name, const std::string& otherwise) c
 }
 
 double Flags::number(const std::string& name, double otherwise) const {
-  return has(name) ? to_number(given_.at(name)) : otherwise;
+  return to_number(text(name)).value_or(otherwise);
 }
 
 }  // namespace pinch::app

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <limits>
 #include <map>
 #include <span>
 #include <string>
@@ -20,7 +20,7 @@ class Flags {
     Type type;
     std::vector<std::string> choices;
     double least = 0;
-    double most = 1e300;
+    double most = std::numeric_limits<double>::max();
   };
 
   struct Group {

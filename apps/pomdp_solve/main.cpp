@@ -6,8 +6,8 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/atomic_file.hpp"
-#include "io/policy/printing.hpp"
 #include "io/policy_file.hpp"
+#include "io/printing.hpp"
 #include "pomdp_solve/settings.hpp"
 
 namespace pinch::app {
@@ -32,7 +32,7 @@ void print_settings(const Flags& flags) {
 
 void save_beliefs(const std::string& path, const std::vector<Belief>& beliefs, Index states) {
   AtomicFile file(path);
-  write_records(file, beliefs.size(), beliefs.size() * states * (kDecimals + 3),
+  write_records(file.drain(), beliefs.size(), beliefs.size() * states * (kDecimals + 3),
                 [&](std::string& out, std::size_t index) {
                   for (const double mass : to_dense(beliefs[index], states)) {
                     append_fixed(out, mass, kDecimals);
@@ -51,8 +51,9 @@ Request make_request(const Settings& settings, const Model& model) {
   if (settings.grid) {
     request.beliefs = settings.grid_file.empty() ? belief_grid(model, *settings.grid)
                                                  : read_beliefs(settings.grid_file, model);
-    if (settings.save_grid)
+    if (settings.save_grid) {
       save_beliefs(settings.prefix + ".belief", request.beliefs, model.states());
+    }
   }
   if (request.limits.seconds) *request.limits.seconds -= uptime();
   return request;
@@ -136,8 +137,9 @@ class Solver {
 };
 
 int solve_model(const Settings& settings) {
-  if (settings.model.empty())
+  if (settings.model.empty()) {
     throw InputError("no model was given; use -pomdp FILE, or -h for help");
+  }
   const ModelFile file = load_model(settings.model, settings.discount);
   fmt::print("[Initializing POMDP ... done.]\n");
   for (const char* suffix : {".alpha", ".pg"}) require_writable(settings.prefix + suffix);

@@ -35,8 +35,9 @@ Flags::Flag purge(std::string name) {
 
 template <typename Enum>
 void read_choice(const Flags& flags, const std::string& name, const Words& words, Enum& field) {
-  if (flags.has(name))
+  if (flags.has(name)) {
     field = static_cast<Enum>(std::ranges::find(words, flags.text(name)) - words.begin());
+  }
 }
 
 /// There is one margin for every pruning: the coarsest that the options allow. Zero is the default.
@@ -47,8 +48,9 @@ double pruning_margin(const Flags& flags) {
     margin = std::max(margin, flags.number("end_epsilon"));
   }
   for (const char* stage : {"proj_purge", "q_purge", "enum_purge", "fg_purge"}) {
-    if (flags.text(stage) == "epsilon_prune")
+    if (flags.text(stage) == "epsilon_prune") {
       margin = std::max(margin, flags.number("prune_epsilon"));
+    }
   }
   return margin;
 }

@@ -178,8 +178,9 @@ Simulation simulate(const Model& model, std::span<const Player> players,
       }
     }
     first += size;
-    if (!options.on_step && batch < kLargestBatch && Clock::now() - started < kBatchTime)
+    if (!options.on_step && batch < kLargestBatch && Clock::now() - started < kBatchTime) {
       batch *= 2;
+    }
   }
   return simulation;
 }

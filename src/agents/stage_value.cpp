@@ -33,8 +33,9 @@ Best StageValue::best(SparseView belief, Scratch& scratch) const {
   Best best;
   const VectorSet::Query query{belief, &best};
   const Index block = blocks_->block_of(belief);
-  if (block != kWhole && set_of(block) != nullptr)
+  if (block != kWhole && set_of(block) != nullptr) {
     set_of(block)->improve({&query, 1}, scratch.scan);
+  }
   if (set_of(kWhole) != nullptr) set_of(kWhole)->improve({&query, 1}, scratch.scan);
   if (block == kWhole && blocks_->size() > 1) improve_by_parts(belief, best, scratch);
   return best.node != kNone ? best : Best{0, stage_->outside};

@@ -65,8 +65,9 @@ class LowerProof {
       double loss = 0;
       for (const auto& [next, chance] : model_.transitions(node.action, state)) {
         if (later == nullptr) break;
-        if (arrivals_[next].first != visit_)
+        if (arrivals_[next].first != visit_) {
           arrivals_[next] = {visit_, arrival_loss(node, next, *later)};
+        }
         loss += chance * arrivals_[next].second;
       }
       const double earned = -(model_.discount() * loss - model_.reward(node.action, state));

@@ -84,8 +84,9 @@ class UpperProof {
     bounds.assign(model_.actions(), 0);
     for (const auto& [point, weight] : weights) {
       const double* values = values_of(corners_ + point);
-      for (Index action = 0; action < bounds.size(); ++action)
+      for (Index action = 0; action < bounds.size(); ++action) {
         bounds[action] += weight * values[action];
+      }
     }
     for (double& bound : bounds) bound *= share;
     for (const Mass& mass : target) {

@@ -24,7 +24,7 @@ struct Proven {
 };
 
 /// Returns the bounds that are proven, or throws `Refuted` if they miss the claimed ones by more
-/// than rounding or 1% of the gap.
+/// than rounding or 0.5% of the gap.
 Proven verify(const Model& model, const Certificate& certificate);
 
 }  // namespace pinch

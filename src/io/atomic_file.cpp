@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 #include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "model/errors.hpp"
@@ -32,9 +34,30 @@ fs::file_status writable_status(const fs::path& path) {
   return status;
 }
 
+/// The descriptor of standard output or error, if the path leads to the same file; otherwise -1.
+int standard_stream(const fs::path& path) {
+  struct stat named {};
+  if (::stat(path.c_str(), &named) != 0) return -1;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat opened {};
+    if (::fstat(stream, &opened) == 0 && opened.st_dev == named.st_dev &&
+        opened.st_ino == named.st_ino) {
+      return stream;
+    }
+  }
+  return -1;
+}
+
 }  // namespace
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+  // Replacing or reopening a file that the shell opened would lose what else is written to it.
+  if (const int stream = standard_stream(path_); stream >= 0) {
+    std::fflush(nullptr);
+    descriptor_ = ::dup(stream);
+    if (descriptor_ < 0) fail(path_);
+    return;
+  }
   const fs::file_status status = writable_status(path_);
   if (fs::is_other(status)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);

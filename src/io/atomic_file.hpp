@@ -2,12 +2,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 namespace pinch {
 
+/// Takes a long text in large pieces.
+using Drain = std::function<void(std::string_view)>;
+
 /// Writes to a temporary file beside the target, which `commit` then replaces; without `commit`
-/// the target stays as it was. A device or pipe is written directly. Failures are `OutputError`s.
+/// the target stays as it was. A device, a pipe or standard output is written directly. Failures
+/// are `OutputError`s.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);
@@ -17,6 +22,9 @@ class AtomicFile {
 
   /// Unbuffered, so pass large pieces.
   void write(std::string_view text);
+  Drain drain() {
+    return [this](std::string_view text) { write(text); };
+  }
   void commit();
 
  private:

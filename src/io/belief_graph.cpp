@@ -60,8 +60,9 @@ class GraphBuilder {
   std::string node(SparseView belief, Index steps) {
     std::vector<std::pair<Index, long long>> rounded;
     for (const auto& [state, chance] : belief) {
-      if (const long long billionths = std::llround(chance * 1e9))
+      if (const long long billionths = std::llround(chance * 1e9)) {
         rounded.emplace_back(state, billionths);
+      }
     }
     if (const auto known = ids_.find(rounded); known != ids_.end()) return known->second;
     if (ids_.size() == options_.most_nodes) {
@@ -81,16 +82,18 @@ class GraphBuilder {
         label_line('Y', names_.hidden[likeliest.index % model_.hidden_values()], likeliest.value),
         label_line('A', model_.data().actions[action]),
         is_root ? " shape=doublecircle labeljust=\"l\"" : "");
-    if (steps < options_.most_steps)
+    if (steps < options_.most_steps) {
       frontier_.push_back({id, {belief.begin(), belief.end()}, action, steps});
+    }
     return id;
   }
 
   void expand(const Pending& from) {
     const std::span<const Successor> all = updater_.successors(from.belief, from.action);
     std::map<Index, double> visible_chances;
-    for (const Successor& next : all)
+    for (const Successor& next : all) {
       visible_chances[model_.visible_part(next.belief[0].index)] += next.probability;
+    }
     std::vector<Successor> shown(all.begin(), all.end());
     std::ranges::stable_sort(shown, std::greater(), &Successor::probability);
     shown.resize(std::min<std::size_t>(shown.size(), options_.most_branches));

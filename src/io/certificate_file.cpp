@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstring>
 #include <fstream>
-#include <functional>
 #include <type_traits>
 #include <utility>
 
@@ -60,9 +59,9 @@ void transfer(Stream& stream, Item& item) {
 }
 
 /// Passes bytes on in chunks, and keeps their checksum.
-class Sink {
+class ByteWriter {
  public:
-  explicit Sink(std::function<void(std::string_view)> write = {}) : write_(std::move(write)) {}
+  explicit ByteWriter(Drain write = {}) : write_(std::move(write)) {}
 
   void text(std::string_view text) {
     for (const char letter : text) number(letter);
@@ -85,15 +84,15 @@ class Sink {
   }
 
  private:
-  std::function<void(std::string_view)> write_;
+  Drain write_;
   std::string chunk_ = std::string(kChunkBytes, 0);
   std::size_t used_ = 0;
   Checksum checksum_ = 0;
 };
 
-class Source {
+class ByteReader {
  public:
-  explicit Source(std::string_view bytes) : rest_(bytes) {}
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
   template <typename Number>
   void number(Number& value) {
@@ -119,7 +118,7 @@ class Source {
 
 /// Of the numbers alone, so that renaming, comments and layout do not count as changes.
 Checksum model_hash(const Model& model) {
-  Sink sink;
+  ByteWriter sink;
   const ModelData& data = model.data();
   for (const Index count :
        {model.states(), model.actions(), model.observations(), data.visible_values}) {
@@ -179,7 +178,7 @@ Header read_header(std::istream& file, const std::string& path) {
 void write_certificate(const std::filesystem::path& path, const Certificate& certificate,
                        const Model& model, bool discount_overridden) {
   AtomicFile file(path);
-  Sink sink([&](std::string_view bytes) { file.write(bytes); });
+  ByteWriter sink(file.drain());
   const Policy& policy = certificate.policy;
   sink.text(
       fmt::format("pinch-certificate {}\nmodel {}\ndiscount {}\noverridden {:d}\nhorizon {}\nlower "
@@ -209,14 +208,14 @@ Certificate read_certificate(const std::string& path, const Model& model) {
   const std::string_view content =
       std::string_view(bytes).substr(0, bytes.size() - sizeof(Checksum));
   Checksum checksum = 0;
-  Source(std::string_view(bytes).substr(content.size())).number(checksum);
+  ByteReader(std::string_view(bytes).substr(content.size())).number(checksum);
   if (body > content.size() || checksum != extended(0, content)) {
     throw Refuted("it has been changed or cut short since it was written");
   }
   if (header.model != model_hash(model)) throw Refuted("it was made for another model or discount");
 
   Certificate certificate{.lower = header.lower, .upper = header.upper};
-  Source source(content.substr(body));
+  ByteReader source(content.substr(body));
   std::vector<Index> labels(model.states());
   for (Index& label : labels) source.number(label);
   transfer(source, certificate);

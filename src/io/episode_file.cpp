@@ -1,10 +1,7 @@
 #include "io/episode_file.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
-
-#include <fmt/core.h>
 
 #include "io/escape.hpp"
 
@@ -12,29 +9,24 @@ namespace pinch {
 
 EpisodeFile::EpisodeFile(const std::filesystem::path& path, const Model& model,
                          std::vector<std::string> players)
-    : file_(path),
-      model_(&model),
-      players_(std::move(players)),
-      rows_(
-          "agent,episode,step,state,likeliest_state,its_probability,action,reward,next_state,"
-          "observation\n") {}
+    : file_(path), model_(&model), players_(std::move(players)), sink_(file_.drain()) {
+  sink_.print(
+      "agent,episode,step,state,likeliest_state,its_probability,action,reward,next_state,"
+      "observation\n");
+}
 
 void EpisodeFile::add(const Step& step) {
   const ModelData& data = model_->data();
   const Entry likeliest = std::ranges::max(step.belief, {}, &Entry::value);
-  fmt::format_to(std::back_inserter(rows_), "{},{},{},{},{},{:.6g},{},{},{},{}\n",
-                 csv_cell(players_[step.player]), step.episode, step.time,
-                 csv_cell(data.states[step.state]), csv_cell(data.states[likeliest.index]),
-                 likeliest.value, csv_cell(data.actions[step.action]), step.reward,
-                 csv_cell(data.states[step.next_state]),
-                 csv_cell(data.observations[step.observation]));
-  if (rows_.size() < (1 << 16)) return;
-  file_.write(rows_);
-  rows_.clear();
+  sink_.print("{},{},{},{},{},{:.6g},{},{},{},{}\n", csv_cell(players_[step.player]), step.episode,
+              step.time, csv_cell(data.states[step.state]), csv_cell(data.states[likeliest.index]),
+              likeliest.value, csv_cell(data.actions[step.action]), step.reward,
+              csv_cell(data.states[step.next_state]),
+              csv_cell(data.observations[step.observation]));
 }
 
 void EpisodeFile::commit() {
-  file_.write(rows_);
+  sink_.flush();
   file_.commit();
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "agents/simulator.hpp"
-#include "io/atomic_file.hpp"
+#include "io/text_sink.hpp"
 
 namespace pinch {
 
@@ -22,7 +22,7 @@ class EpisodeFile {
   AtomicFile file_;
   const Model* model_;
   std::vector<std::string> players_;
-  std::string rows_;
+  TextSink sink_;
 };
 
 }  // namespace pinch

@@ -19,8 +19,9 @@ std::optional<Halves> split_at(const Names& joined, Index outer, std::size_t sep
   for (Index index = 0; index < joined.size(); ++index) {
     const std::string name = joined[index];
     const bool new_front = index % inner == 0;
-    if ((new_front && name.size() <= tail) || (index < inner && name.size() <= separator + 1))
+    if ((new_front && name.size() <= tail) || (index < inner && name.size() <= separator + 1)) {
       return {};
+    }
     if (new_front) fronts.push_back(name.substr(0, name.size() - tail));
     if (index < inner) backs.push_back(name.substr(separator + 1));
     if (name != fronts.back() + first[separator] + backs[index % inner]) return {};

@@ -7,22 +7,18 @@
 #include "io/pomdp/reader.hpp"
 #include "io/pomdpx/reader.hpp"
 #include "io/values.hpp"
+#include "io/words.hpp"
 
 namespace pinch {
 namespace {
-
-bool is_xml(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  return first != std::string_view::npos && text[first] == '<';
-}
 
 ModelFile interpret(const Source& source, const ReadOptions& options) {
   if (const std::string fault = discount_fault(options.discount.value_or(1)); !fault.empty()) {
     throw InputError(fault);
   }
   Diagnostics diagnostics(source);
-  ParsedModel parsed = is_xml(source.text()) ? pomdpx::read(diagnostics, options)
-                                             : pomdp::read(diagnostics, options);
+  ParsedModel parsed = trimmed(source.text()).starts_with('<') ? pomdpx::read(diagnostics, options)
+                                                               : pomdp::read(diagnostics, options);
   ModelFile file{Model(std::move(parsed.data)), diagnostics.warnings()};
   if (options.discount) {
     file.at_discount = [name = source.name()](const std::string& message) {

@@ -1,12 +1,14 @@
 // Reads and writes policies in every format that Pinch knows.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "io/atomic_file.hpp"
+#include "io/source.hpp"
 #include "model/model.hpp"
 #include "value/policy.hpp"
 
@@ -18,6 +20,11 @@ enum class PolicyFormat {
   kAppl,   ///< APPL's XML, `.policy`.
   kJson,   ///< Ours, `.json`.
 };
+
+/// By `PolicyFormat`. Each is also its files' suffix.
+inline constexpr std::array<const char*, 4> kPolicyFormatNames{"alpha", "pg", "policy", "json"};
+
+std::optional<PolicyFormat> policy_format(std::string_view name);
 
 /// The prefix with the format's suffix appended.
 std::filesystem::path policy_path(const std::string& prefix, PolicyFormat format);
@@ -48,8 +55,12 @@ struct PolicyFile {
   bool from_graph = false;
 };
 
+/// Judges by content. Throws an `InputError` if the text is no policy.
+PolicyFormat policy_format_of(const Source& source);
+
 /// Chooses the reader by content, and checks that the policy fits the model. An `.alpha` and a
 /// `.pg` file side by side are read together. Throws an `InputError`.
+PolicyFile read_policy_file(const Source& source, const Model& model);
 PolicyFile read_policy_file(const std::string& path, const Model& model);
 
 /// The same, without the warnings.

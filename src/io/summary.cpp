@@ -1,14 +1,9 @@
 #include "io/summary.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "io/escape.hpp"
-#include "io/policy/json_field.hpp"
+#include "io/json_field.hpp"
 #include "io/words.hpp"
 #include "model/sparse.hpp"
 
@@ -18,21 +13,16 @@ namespace {
 constexpr std::string_view kFormat = "pinch-batch";
 constexpr int kVersion = 1;
 
-std::string exact(std::optional<double> value, const char* none) {
-  return value ? fmt::format("{}", *value) : none;
-}
-
 std::string json_list(const std::vector<std::string>& texts) {
-  std::string list;
-  for (const std::string& text : texts) (list += list.empty() ? "" : ",") += json_string(text);
-  return '[' + list + ']';
+  return '[' + joined(texts, ",", json_string) + ']';
 }
 
 std::string record_json(const Record& record) {
-  std::string text = fmt::format(
-      R"({{"model":{},"method":{},"status":{},"lower":{},"upper":{},"gap":{})",
-      json_string(record.model), json_string(record.method), json_string(record.status),
-      exact(record.lower, "null"), exact(record.upper, "null"), exact(record.gap(), "null"));
+  std::string text =
+      fmt::format(R"({{"model":{},"method":{},"status":{},"lower":{},"upper":{},"gap":{})",
+                  json_string(record.model), json_string(record.method), json_string(record.status),
+                  exact_or(record.lower, "null"), exact_or(record.upper, "null"),
+                  exact_or(record.gap(), "null"));
   if (record.vectors) text += fmt::format(R"(,"vectors":{:.0f})", *record.vectors);
   if (record.seconds) text += fmt::format(R"(,"seconds":{:.6f})", *record.seconds);
   if (!record.cause.empty()) text += R"(,"cause":)" + json_string(record.cause);
@@ -67,29 +57,6 @@ Record read_record(const JsonField& field) {
           text("fingerprint")};
 }
 
-std::string disagreement(const Record& expected, const Record& actual,
-                         std::optional<double> tolerance) {
-  if (!expected.solved() || !actual.solved()) {
-    if (expected.status == "error" && actual.status == "error") return "";
-    return fmt::format("expected {}, but got {}{}{}", expected.status, actual.status,
-                       actual.cause.empty() ? "" : ": ", actual.cause);
-  }
-  const auto [narrower, wider] =
-      std::minmax({expected.gap().value_or(0), actual.gap().value_or(0)});
-  const double gap =
-      expected.status == "converged" && actual.status == "converged" ? wider : narrower;
-  for (const auto& [name, bound] :
-       {std::pair("lower", &Record::lower), {"upper", &Record::upper}}) {
-    const std::optional<double> wanted = expected.*bound;
-    const std::optional<double> got = actual.*bound;
-    const double allowed = tolerance.value_or(gap + 1e-6 * std::abs(wanted.value_or(0)));
-    if (wanted && got ? std::abs(*wanted - *got) <= allowed : wanted == got) continue;
-    return fmt::format("expected {} bound {}, but got {} (tolerance {:.3g})", name,
-                       exact(wanted, "none"), exact(got, "none"), allowed);
-  }
-  return "";
-}
-
 }  // namespace
 
 std::optional<double> Record::gap() const {
@@ -111,10 +78,11 @@ std::string summary_json(const Summary& summary) {
 std::string summary_csv(const Summary& summary) {
   std::string text = "model,method,status,lower,upper,gap,vectors,seconds,cause\n";
   for (const Record& record : summary.records) {
-    text += fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_cell(record.model),
-                        csv_cell(record.method), csv_cell(record.status), exact(record.lower, ""),
-                        exact(record.upper, ""), exact(record.gap(), ""), exact(record.vectors, ""),
-                        exact(record.seconds, ""), csv_cell(record.cause));
+    text +=
+        fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_cell(record.model), csv_cell(record.method),
+                    csv_cell(record.status), exact_or(record.lower, ""), exact_or(record.upper, ""),
+                    exact_or(record.gap(), ""), exact_or(record.vectors, ""),
+                    exact_or(record.seconds, ""), csv_cell(record.cause));
   }
   return text;
 }
@@ -136,10 +104,8 @@ std::vector<std::vector<std::string>> summary_table(const Summary& summary) {
 }
 
 bool is_summary(const Source& source) {
-  const std::string_view head = source.text().substr(0, 4096);
-  const std::size_t first = head.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos || head[first] != '{' ||
-      head.find("\"pinch-policy\"") != std::string_view::npos) {
+  const std::string_view head = trimmed(source.text().substr(0, 4096));
+  if (!head.starts_with('{') || head.find("\"pinch-policy\"") != std::string_view::npos) {
     return false;
   }
   const JsonDocument document(source);
@@ -157,50 +123,10 @@ Summary read_summary(const Source& source) {
   const std::vector<JsonField> shard = root["shard"].items(2, "[part, parts]");
   Summary summary{.shard = {shard[0].index(kNone, "a part"), shard[1].index(kNone, "a count")}};
   if (root.has("fingerprint")) summary.fingerprint = root["fingerprint"].text();
-  for (const JsonField& item : root["results"].items())
+  for (const JsonField& item : root["results"].items()) {
     summary.records.push_back(read_record(item));
+  }
   return summary;
-}
-
-std::vector<Verdict> compare_summaries(const Summary& expected, const Summary& actual,
-                                       std::optional<double> tolerance) {
-  // A single solve has no name, and is compared whatever its method.
-  const auto key = [](const Record& record) {
-    return std::pair(record.model, record.model.empty() ? "" : record.method);
-  };
-  std::map<std::pair<std::string, std::string>, std::pair<const Record*, const Record*>> pairs;
-  for (const Record& record : expected.records) pairs[key(record)].first = &record;
-  for (const Record& record : actual.records) pairs[key(record)].second = &record;
-
-  std::vector<Verdict> verdicts;
-  for (const auto& [name, records] : pairs) {
-    const auto [wanted, got] = records;
-    Verdict verdict{name.first, name.second, "it is expected, but was not run"};
-    if (got != nullptr) {
-      verdict.failure =
-          wanted == nullptr ? "it has no expected result" : disagreement(*wanted, *got, tolerance);
-      verdict.seconds = got->seconds.value_or(0);
-    }
-    verdicts.push_back(std::move(verdict));
-  }
-  return verdicts;
-}
-
-std::string junit_report(const std::vector<Verdict>& verdicts) {
-  std::string cases;
-  int failures = 0;
-  for (const auto& [model, method, failure, seconds] : verdicts) {
-    cases += fmt::format(R"(  <testcase classname="{}" name="{}" time="{:.6f}">)",
-                         markup_text(method), markup_text(model), seconds);
-    if (!failure.empty()) cases += fmt::format(R"(<failure message="{}"/>)", markup_text(failure));
-    failures += static_cast<int>(!failure.empty());
-    cases += "</testcase>\n";
-  }
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites><testsuite name="pinch batch" tests="{}" failures="{}">
-{}</testsuite></testsuites>
-)",
-                     verdicts.size(), failures, cases);
 }
 
 }  // namespace pinch

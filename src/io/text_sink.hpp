@@ -1,16 +1,15 @@
 #pragma once
 
-#include <functional>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
 
-namespace pinch {
+#include "io/printing.hpp"
 
-/// Takes a long text in large pieces.
-using Drain = std::function<void(std::string_view)>;
+namespace pinch {
 
 /// Gathers small writes for a drain. What is not flushed is lost.
 class TextSink {
@@ -19,8 +18,14 @@ class TextSink {
 
   template <typename... Arguments>
   void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    buffer_ += fmt::format(format, std::forward<Arguments>(arguments)...);
+    fmt::format_to(std::back_inserter(buffer_), format, std::forward<Arguments>(arguments)...);
     if (buffer_.size() >= kPieceBytes) flush();
+  }
+
+  /// See `write_records`.
+  void records(std::size_t count, std::size_t bytes, const RecordPrinter& append) {
+    flush();
+    write_records(drain_, count, bytes, append);
   }
 
   void flush() {

@@ -5,14 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "io/words.hpp"
 #include "model/errors.hpp"
 
 namespace pinch {
-namespace {
-
-std::string cell(std::optional<double> value) { return value ? fmt::format("{}", *value) : ""; }
-
-}  // namespace
 
 TraceFile::TraceFile(std::filesystem::path path, const Model& model)
     : path_(std::move(path)), model_(&model) {}
@@ -27,8 +23,8 @@ void TraceFile::add(const Progress& progress) {
   if (!file_.is_open()) open();
   const Bounds own = progress.bounds.in_own_units(*model_);
   file_ << fmt::format("{:.6f},{},{},{},{},{},{}\n", progress.seconds, progress.iteration,
-                       cell(own.lower), cell(own.upper), cell(own.gap()), progress.vectors,
-                       progress.beliefs)
+                       exact_or(own.lower, ""), exact_or(own.upper, ""), exact_or(own.gap(), ""),
+                       progress.vectors, progress.beliefs)
         << std::flush;
 }
 

@@ -1,6 +1,7 @@
 #include "io/words.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -58,6 +59,13 @@ std::optional<double> to_number(std::string_view word) {
   return value;
 }
 
+Index digits_below(Index limit, std::string_view word) {
+  Index index = 0;
+  const char* end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, index);
+  return error == std::errc{} && stop == end && index < limit ? index : kNone;
+}
+
 std::string why_not_a_number(std::string_view word) {
   std::string pointed(word);
   std::ranges::replace(pointed, ',', '.');
@@ -93,6 +101,22 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (std::size_t end = 0, begin = 0;
+       (begin = text.find_first_not_of(separators, end)) != std::string_view::npos;) {
+    end = text.find_first_of(separators, begin);
+    words.push_back(text.substr(begin, end - begin));
+  }
+  return words;
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
@@ -112,6 +136,10 @@ std::string printable(std::string_view text) {
 std::string quote(std::string_view word) {
   return fmt::format("'{}{}'", printable(word.substr(0, kLongestShownWord)),
                      word.size() > kLongestShownWord ? "..." : "");
+}
+
+std::string exact_or(std::optional<double> number, std::string_view none) {
+  return number ? fmt::format("{}", *number) : std::string(none);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "model/names.hpp"
@@ -18,6 +20,9 @@ const char* scan_number(const char* begin, const char* end, double& value);
 /// The whole word as a finite number.
 std::optional<double> to_number(std::string_view word);
 
+/// The whole word as decimal digits, if that is a number below the limit; otherwise `kNone`.
+Index digits_below(Index limit, std::string_view word);
+
 /// Says why `to_number` refused a word, such as for a decimal comma.
 std::string why_not_a_number(std::string_view word);
 
@@ -26,11 +31,31 @@ bool is_keyword(std::string_view word, std::string_view keyword);
 
 bool is_utf8(std::string_view text);
 
+constexpr bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+/// Without the space around it.
+std::string_view trimmed(std::string_view text);
+
+/// The parts between runs of these separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// Such as "a, b, c", with the text that `word` makes of each item.
+template <typename Items, typename Word = std::identity>
+std::string joined(const Items& items, std::string_view separator = ", ", Word word = {}) {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) (text += std::exchange(before, separator)) += word(item);
+  return text;
+}
+
 /// Replaces control characters and bytes that are not UTF-8, so that a terminal can show the text.
 std::string printable(std::string_view text);
 
 /// Printable, in single quotes, and cut short if long.
 std::string quote(std::string_view word);
+
+/// The shortest digits that read back as the same number, or `none`.
+std::string exact_or(std::optional<double> number, std::string_view none);
 
 /// Such as "1 state" or "2 states".
 std::string counted(std::size_t count, std::string_view noun);

@@ -189,8 +189,9 @@ TEST_F(PomdpSolve, ChainedEpochsMatchOneRun) {
   for (int epoch = 2; epoch <= 10; ++epoch) {
     std::ostringstream rounded;
     rounded << std::fixed << std::setprecision(7);
-    for (const Values& vector : chained.vectors)
+    for (const Values& vector : chained.vectors) {
       rounded << "0\n" << vector[0] << ' ' << vector[1] << "\n\n";
+    }
     folder_.write("terminal", rounded.str());
     chained = solve("-discount 1 -horizon 1 -method enum -terminal_values terminal");
   }

@@ -62,8 +62,9 @@ class Solve : public testing::Test {
 
   Words files() const {
     Words names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_.path()))
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_.path())) {
       names.push_back(entry.path().filename());
+    }
     std::ranges::sort(names);
     return names;
   }
@@ -178,8 +179,9 @@ TEST_F(Solve, ASignalLeavesTheBestPolicySoFar) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const std::string prefix = std::to_string(signal);
     Process process({"pinch", "solve", hard_, "-o", prefix, "--json"}, folder_.path());
-    while (std::ranges::count(read_text(folder_ / (prefix + ".trace.csv")), '\n') < 10)
+    while (std::ranges::count(read_text(folder_ / (prefix + ".trace.csv")), '\n') < 10) {
       std::this_thread::yield();
+    }
     process.send(signal);
     const Outcome outcome = process.wait();
     EXPECT_EQ(outcome.status, 0);

@@ -74,8 +74,9 @@ TEST_F(Workflow, ARerunRedoesOnlyWhatHasChanged) {
   };
   pinch({"batch", "models", "-o", "out"});
   const fs::file_time_type long_ago{};
-  for (const std::string model : {"a.pomdp", "B.POMDP"})
+  for (const std::string model : {"a.pomdp", "B.POMDP"}) {
     fs::last_write_time(folder_ / "out" / model / "auto.alpha", long_ago);
+  }
   folder_.write("models/B.POMDP", paying(5));
   fs::remove(folder_ / "out/deep/a.pomdp/auto.alpha");
   pinch({"batch", "models", "-o", "out"});
@@ -115,8 +116,9 @@ TEST_F(Workflow, MergedShardsEqualTheWholeBatch) {
 }
 
 TEST_F(Workflow, AStaleShardIsNotMerged) {
-  for (const std::string part : {"1/2", "2/2"})
+  for (const std::string part : {"1/2", "2/2"}) {
     pinch({"batch", "models", "-o", "out", "--shard", part});
+  }
   folder_.write("models/a.pomdp", paying(7));
   pinch({"batch", "models", "-o", "out", "--shard", "1/2"});
   EXPECT_TRUE(has(pinch({"batch", "--merge", "out", "-o", "out"}).err, "different models"));
@@ -165,8 +167,9 @@ TEST_F(Workflow, TheBundledProblemsMatchTheirGoldenResults) {
 
 TEST_F(Workflow, CompareIgnoresFormatOrderAndUselessVectors) {
   pinch({"solve", tiger_, "--format", "alpha,pg,policy,json"});
-  for (const std::string other : {"tiger.policy", "tiger.json"})
+  for (const std::string other : {"tiger.policy", "tiger.json"}) {
     EXPECT_EQ(pinch({"compare", "tiger.alpha", other, "--tolerance", "1e-12"}).status, 0);
+  }
   EXPECT_EQ(pinch({"compare", "tiger.pg", "tiger.json"}).status, 2);
   EXPECT_EQ(pinch({"compare", "tiger.pg", "tiger.json", "--model", tiger_}).status, 0);
 
@@ -196,8 +199,9 @@ TEST_F(Workflow, NamesStayTextInEveryOutput) {
   folder_.write("odd.pomdpx", [&] {
     pinch({"convert", tiger_, "-o", "tiger.pomdpx"});
     std::string xml = text("tiger.pomdpx");
-    for (std::size_t at = 0; (at = xml.find("listen")) != std::string::npos;)
+    for (std::size_t at = 0; (at = xml.find("listen")) != std::string::npos;) {
       xml.replace(at, 6, "=&lt;b>&amp;\"x\"");
+    }
     return xml;
   }());
   pinch({"batch", "odd", "-o", "out", "--junit", "junit.xml"});

@@ -21,9 +21,9 @@ endfunction()
 
 glob_sources(model_sources
   model/blocks.cpp model/belief.cpp model/model.cpp model/names.cpp model/parallel.cpp
-  model/sparse.cpp solvers/memory.cpp io/atomic_file.cpp io/limits.cpp io/mixed_names.cpp
-  io/model_*.cpp io/policy/printing.cpp io/pomdp/*.cpp io/pomdpx/*.cpp io/source.cpp io/values.cpp
-  io/words.cpp)
+  model/sparse.cpp solvers/memory.cpp io/atomic_file.cpp io/escape.cpp io/limits.cpp
+  io/mixed_names.cpp io/model_*.cpp io/pomdp/*.cpp io/pomdpx/*.cpp io/printing.cpp io/source.cpp
+  io/values.cpp io/words.cpp)
 add_library(model_io STATIC ${model_sources})
 target_include_directories(model_io PUBLIC ${root}/src ${root}/tests)
 target_link_libraries(model_io PUBLIC
@@ -34,8 +34,8 @@ target_link_libraries(model_fuzzer PRIVATE model_io)
 
 # Reading a controller evaluates it, which takes the backups too.
 glob_sources(policy_sources
-  io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_vectors.cpp io/policy/json_field.cpp
-  io/policy/reading.cpp io/policy/scanner.cpp value/backup.cpp value/controller.cpp
-  value/fixed_point.cpp value/policy.cpp value/policy_value.cpp)
+  io/json_field.cpp io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_*.cpp
+  io/policy/reading.cpp io/policy/scanner.cpp io/policy/state_rows.cpp value/backup.cpp
+  value/controller.cpp value/fixed_point.cpp value/policy.cpp value/policy_value.cpp)
 add_executable(policy_fuzzer policy_fuzzer.cpp ${policy_sources})
 target_link_libraries(policy_fuzzer PRIVATE model_io Eigen3::Eigen nlohmann_json::nlohmann_json)

@@ -7,12 +7,13 @@
 
 #include "agents/planning/planners.hpp"
 #include "agents/players.hpp"
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policy_file.hpp"
 #include "io/words.hpp"
 #include "model/errors.hpp"
-#include "pinch/acting/acting.hpp"
+#include "pinch/acting/shared.hpp"
 
 namespace pinch::app {
 namespace {
@@ -26,13 +27,7 @@ struct Member {
 
 bool is_baseline(std::string_view name) { return name == "random" || name.starts_with(kFixed); }
 
-std::string listed(const std::vector<std::string_view>& names) {
-  std::string text;
-  for (const std::string_view name : names) (text += text.empty() ? "" : ", ") += name;
-  return text;
-}
-
-std::string agent_names() { return listed(Planners::names()) + ", random, fixed:ACTION"; }
+std::string agent_names() { return joined(Planners::names()) + ", random, fixed:ACTION"; }
 
 Member stored_policy(const std::string& path, std::string_view way, const Model& model) {
   PolicyFile file = load_policy(path, model);
@@ -79,9 +74,10 @@ PlannerOptions planner_options(const CastOptions& given, const Model& model) {
 void check_planner_options(const CastOptions& options) {
   const auto require = [&](bool given, std::string_view option,
                            const std::vector<std::string_view>& takers) {
-    if (!given || std::ranges::find_first_of(options.agents, takers) != options.agents.end())
+    if (!given || std::ranges::find_first_of(options.agents, takers) != options.agents.end()) {
       return;
-    throw InputError(fmt::format("{} is only for the agents {}", option, listed(takers)));
+    }
+    throw InputError(fmt::format("{} is only for the agents {}", option, joined(takers)));
   };
   const std::vector<std::string_view> all = Planners::names();
   require(options.simulations.has_value(), "--simulations", all);
@@ -95,13 +91,15 @@ void check_planner_options(const CastOptions& options) {
   require(options.widening.has_value(), "--widening", {"pomcpow"});
   require(options.scenarios.has_value(), "--scenarios", {"despot"});
   require(options.regularization.has_value(), "--regularization", {"despot"});
-  require(!options.rollout.empty() && !(options.leaf + options.setup).empty(),
-          "beside --rollout, --leaf or --setup", {"despot", "aems"});
+  const bool guides_beside_rollout =
+      !options.rollout.empty() && !(options.leaf + options.setup).empty();
+  require(guides_beside_rollout, "beside --rollout, --leaf or --setup", {"despot", "aems"});
   if (options.simulations && options.step_time) {
     throw InputError("give --simulations or --step-time, not both");
   }
-  if (!options.leaf.empty() && !options.setup.empty())
+  if (!options.leaf.empty() && !options.setup.empty()) {
     throw InputError("give --leaf or --setup, not both");
+  }
 }
 
 std::vector<Argument> planner_arguments(CastOptions& options) {
@@ -115,11 +113,10 @@ std::vector<Argument> planner_arguments(CastOptions& options) {
        2000},
       {"--particles", &options.particles, "Keep the belief as N samples (default: exactly)", "N", 1,
        1e7},
-      {.names = "--setup",
-       .field = &options.setup,
-       .help = "Value leaves by solving for up to a second, or by the blind bound (default: solve)",
-       .value_name = "HOW",
-       .choices = {"solve", "bounds"}},
+      one_of({"solve", "bounds"},
+             {"--setup", &options.setup,
+              "Value leaves by solving for up to a second, or by the blind bound (default: solve)",
+              "HOW"}),
       {"--leaf", &options.leaf, "Value leaves by this policy's vectors instead", "FILE"},
       {"--rollout", &options.rollout,
        "pomcp, pomcpow: value leaves by playing random, fixed:ACTION or a policy file", "WHO"},
@@ -141,24 +138,22 @@ std::vector<Argument> planner_arguments(CastOptions& options) {
 std::vector<Argument> cast_arguments(CastOptions& options) {
   std::vector<Argument> arguments{
       {"--policy", &options.policies, "An .alpha, .pg, APPL .policy or Pinch .json file", "FILE"},
-      {.names = "--play",
-       .field = &options.plays,
-       .help = "How to play alpha vectors, for all policies or for each in turn\n"
-               "(default: vector, but controller for a .pg file)",
-       .value_name = "WAY",
-       .choices = {"vector", "lookahead", "controller"},
-       .comma_separated = true},
+      comma_separated(one_of({"vector", "lookahead", "controller"},
+                             {"--play", &options.plays,
+                              "How to play alpha vectors, for all policies or for each in turn\n"
+                              "(default: vector, but controller for a .pg file)",
+                              "WAY"})),
       {"--agent", &options.agents, agent_names(), "NAME"}};
-  for (Argument& argument : planner_arguments(options)) arguments.push_back(std::move(argument));
-  return arguments;
+  return std::move(arguments) + planner_arguments(options);
 }
 
 void check_cast(const CastOptions& options) {
   if (options.policies.empty() && options.agents.empty()) {
     throw InputError("say who acts, with --policy FILE or --agent NAME");
   }
-  if (!options.plays.empty() && options.policies.empty())
+  if (!options.plays.empty() && options.policies.empty()) {
     throw InputError("--play needs a --policy");
+  }
   if (options.plays.size() > 1 && options.plays.size() != options.policies.size()) {
     throw InputError("give --play once, or once for each --policy");
   }

@@ -72,13 +72,15 @@ std::string Conversation::as_text() {
        std::span(likeliest).first(std::min(kStatesShown, likeliest.size()))) {
     text += fmt::format(" {}={:.6g}", printable(data.states[state]), mass);
   }
-  if (likeliest.size() > kStatesShown)
+  if (likeliest.size() > kStatesShown) {
     text += fmt::format(" and {} more", likeliest.size() - kStatesShown);
+  }
   text += fmt::format("\naction  {}\n", printable(data.actions[action()]));
 
   std::size_t width = 0;
-  for (Index each = 0; each < data.actions.size(); ++each)
+  for (Index each = 0; each < data.actions.size(); ++each) {
     width = std::max(width, data.actions[each].size());
+  }
   const char* label = data.objective == Objective::kCost ? "costs" : "values";
   Index each = 0;
   for (const std::optional<double> value : action_values()) {

@@ -9,6 +9,7 @@
 #include "agents/learning/learner.hpp"
 #include "agents/players.hpp"
 #include "agents/simulator.hpp"
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
@@ -16,8 +17,9 @@
 #include "io/policy_file.hpp"
 #include "io/words.hpp"
 #include "model/parallel.hpp"
-#include "pinch/acting/acting.hpp"
 #include "pinch/acting/scores.hpp"
+#include "pinch/acting/shared.hpp"
+#include "pinch/commands.hpp"
 
 namespace pinch::app {
 namespace {
@@ -39,8 +41,8 @@ Recall parse_memory(std::string_view text) {
   for (const Recall::Kind kind : {Recall::kWindow, Recall::kBits, Recall::kBelief}) {
     const std::string head = fmt::format("{}:", kRecallWords.at(kind));
     if (!text.starts_with(head)) continue;
-    const Index size = Names(largest_size(kind) + 1).find(text.substr(head.size())).value_or(0);
-    if (size > 0) return {kind, size};
+    const Index size = digits_below(largest_size(kind) + 1, text.substr(head.size()));
+    if (size > 0 && size != kNone) return {kind, size};
     throw InputError(fmt::format("--memory {}N needs a whole number from 1 to {}, not {}", head,
                                  largest_size(kind), quote(text.substr(head.size()))));
   }
@@ -48,7 +50,6 @@ Recall parse_memory(std::string_view text) {
       "--memory must be observation, window:N, bits:N, belief or belief:N, not {}", quote(text)));
 }
 
-/// By default the names differ from those of `pinch solve`, whose policy must not be overwritten.
 /// The mean training return of each stretch of episodes, as CSV.
 class Curve {
  public:
@@ -100,6 +101,7 @@ Learned train(const Model& model, const LearnOptions& options, std::string& curv
 }
 
 void learn_and_report(const LearnOptions& options) {
+  // By default the names differ from those of `pinch solve`, whose policy must not be overwritten.
   const std::string prefix = output_prefix(options.prefix, options.common.model, "-learned");
   const std::string policy_file = policy_path(prefix, PolicyFormat::kJson);
   const std::string curve_file = prefix + ".curve.csv";
@@ -154,11 +156,8 @@ Command learn_command() {
       .summary = "Learn a policy by trial and error, treating the model as a black box",
       .arguments = with_common_arguments(
           options->common,
-          {{.names = "-m,--method",
-            .field = &options->method,
-            .help = "One-step Q-learning, or every-visit Monte Carlo control",
-            .value_name = "NAME",
-            .choices = {"q", "mc"}},
+          {one_of({"q", "mc"}, {"-m,--method", &options->method,
+                                "One-step Q-learning, or every-visit Monte Carlo control", "NAME"}),
            {"--memory", &options->memory,
             "What the agent goes by: observation (the last one), window:N (the last N),\n"
             "bits:N (the last one and N bits that it writes), belief or belief:N (in Nths)",

@@ -5,15 +5,17 @@
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policy/json_field.hpp"
+#include "io/json_field.hpp"
 #include "io/values.hpp"
 #include "io/words.hpp"
 #include "model/parallel.hpp"
-#include "pinch/acting/acting.hpp"
 #include "pinch/acting/cast.hpp"
 #include "pinch/acting/conversation.hpp"
+#include "pinch/acting/shared.hpp"
+#include "pinch/commands.hpp"
 
 namespace pinch::app {
 namespace {
@@ -26,16 +28,6 @@ struct QueryOptions {
   std::optional<std::int64_t> visible;
   bool serve = false;
 };
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  for (std::size_t end = 0, begin = 0;
-       (begin = text.find_first_not_of(separators, end)) != std::string_view::npos;) {
-    end = text.find_first_of(separators, begin);
-    words.push_back(text.substr(begin, end - begin));
-  }
-  return words;
-}
 
 double parse_probability(std::string_view word) {
   const std::optional<double> number = to_number(word);
@@ -143,8 +135,9 @@ int run(const QueryOptions& options) {
   if (options.cast.policies.size() + options.cast.agents.size() > 1) {
     throw InputError("a query goes to one --policy or --agent");
   }
-  if (options.visible && !options.belief.empty())
+  if (options.visible && !options.belief.empty()) {
     throw InputError("give --belief or --visible, not both");
+  }
   if (options.serve &&
       (options.common.model == "-" || std::ranges::count(options.cast.policies, "-") > 0)) {
     throw InputError(
@@ -167,19 +160,17 @@ int run(const QueryOptions& options) {
 
 Command query_command() {
   const auto options = std::make_shared<QueryOptions>();
-  std::vector<Argument> arguments = cast_arguments(options->cast);
-  arguments.insert(
-      arguments.end(),
-      {{"--belief", &options->belief,
-        "Start from P,P,... or STATE=P,... or one STATE (default: the model's start)", "BELIEF"},
-       {"--visible", &options->visible, "The fully observed part of the first state, if it varies",
-        "N", 0},
-       {"--history", &options->history, "What has happened since, as ACTION:OBSERVATION,...",
-        "STEPS"},
-       {"--serve", &options->serve, "Answer each observation on standard input with an action"}});
+  const std::vector<Argument> own{
+      {"--belief", &options->belief,
+       "Start from P,P,... or STATE=P,... or one STATE (default: the model's start)", "BELIEF"},
+      {"--visible", &options->visible, "The fully observed part of the first state, if it varies",
+       "N", 0},
+      {"--history", &options->history, "What has happened since, as ACTION:OBSERVATION,...",
+       "STEPS"},
+      {"--serve", &options->serve, "Answer each observation on standard input with an action"}};
   return {.name = "query",
           .summary = "Ask a policy or planner what to do, and what each action is worth",
-          .arguments = with_common_arguments(options->common, arguments),
+          .arguments = with_common_arguments(options->common, cast_arguments(options->cast) + own),
           .run = [options] { return run(*options); },
           .footer =
               "With --serve, the first action is printed at once. Each line of input is then an\n"

@@ -43,8 +43,9 @@ std::string as_text(const Scores& scores) {
   if (scores.training) {
     text += fmt::format("learned     {} from {}\n", counted(scores.training->rows, "row"),
                         counted(scores.training->episodes, "episode"));
-    for (const std::string& file : scores.training->files)
+    for (const std::string& file : scores.training->files) {
       text += fmt::format("wrote       {}\n", file);
+    }
   }
   if (scores.setup) {
     text += fmt::format("set-up      {:.2f} s, for leaf values worth {:.6g} at the start\n",

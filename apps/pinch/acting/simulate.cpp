@@ -5,15 +5,17 @@
 #include <fmt/core.h>
 
 #include "agents/simulator.hpp"
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
 #include "io/episode_file.hpp"
 #include "io/words.hpp"
 #include "model/parallel.hpp"
-#include "pinch/acting/acting.hpp"
 #include "pinch/acting/cast.hpp"
 #include "pinch/acting/scores.hpp"
+#include "pinch/acting/shared.hpp"
+#include "pinch/commands.hpp"
 #include "value/policy_value.hpp"
 
 namespace pinch::app {
@@ -109,8 +111,9 @@ Simulation play(const Model& model, const Cast& cast, const SimulateOptions& opt
   };
   catch_interrupts();
   Simulation result = simulate(model, cast.players, simulation);
-  if (result.returns[0].count() == 0)
+  if (result.returns[0].count() == 0) {
     throw OutputError("interrupted before the first episode ended");
+  }
   if (trace) trace->commit();
   return result;
 }
@@ -154,27 +157,22 @@ int run(const SimulateOptions& options) {
 
 Command simulate_command() {
   const auto options = std::make_shared<SimulateOptions>();
-  std::vector<Argument> arguments = cast_arguments(options->cast);
-  arguments.insert(
-      arguments.end(),
-      {{"--episodes", &options->episodes, "How many to play (default: 1000, or 100 with a planner)",
-        "N", 1, 1e15},
-       {"--steps", &options->steps,
-        "Per episode (default: the policy's horizon, or enough that more would not matter)", "N", 1,
-        1e9},
-       {"--width", &options->width, "Play until the 95% intervals are at most this wide", "W", 0},
-       {.names = "--quantiles",
-        .field = &options->quantiles,
-        .help = "Also show these quantiles of the return, such as 0.05,0.5,0.95",
-        .value_name = "Q,...",
-        .comma_separated = true},
-       {"--trace", &options->trace, "Write every step to this CSV file", "FILE"},
-       {"--expected-rewards", &options->expected_rewards,
-        "Earn the belief's mean reward: the same mean, usually with less spread"},
-       {"--exact", &options->exact, "Solve for a controller's value instead of sampling it"}});
+  const std::vector<Argument> own{
+      {"--episodes", &options->episodes, "How many to play (default: 1000, or 100 with a planner)",
+       "N", 1, 1e15},
+      {"--steps", &options->steps,
+       "Per episode (default: the policy's horizon, or enough that more would not matter)", "N", 1,
+       1e9},
+      {"--width", &options->width, "Play until the 95% intervals are at most this wide", "W", 0},
+      comma_separated({"--quantiles", &options->quantiles,
+                       "Also show these quantiles of the return, such as 0.05,0.5,0.95", "Q,..."}),
+      {"--trace", &options->trace, "Write every step to this CSV file", "FILE"},
+      {"--expected-rewards", &options->expected_rewards,
+       "Earn the belief's mean reward: the same mean, usually with less spread"},
+      {"--exact", &options->exact, "Solve for a controller's value instead of sampling it"}};
   return {.name = "simulate",
           .summary = "Play policies and agents, and estimate what they earn",
-          .arguments = with_common_arguments(options->common, arguments),
+          .arguments = with_common_arguments(options->common, cast_arguments(options->cast) + own),
           .run = [options] { return run(*options); },
           .footer = "Repeat --policy and --agent to compare several on the same random numbers."};
 }

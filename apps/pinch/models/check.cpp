@@ -3,13 +3,14 @@
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/words.hpp"
 #include "model/blocks.hpp"
 #include "model/survey.hpp"
-#include "pinch/models/commands.hpp"
+#include "pinch/commands.hpp"
 
 namespace pinch::app {
 namespace {
@@ -23,10 +24,8 @@ struct CheckOptions {
 /// The first few of some items, by name.
 std::string some(const Names& names, const std::vector<Index>& items) {
   constexpr std::size_t kShown = 4;
-  std::string text;
-  for (std::size_t at = 0; at < std::min(items.size(), kShown); ++at) {
-    text += (at == 0 ? "" : ", ") + printable(names[items[at]]);
-  }
+  const std::string text = joined(std::span(items).first(std::min(items.size(), kShown)), ", ",
+                                  [&](Index item) { return printable(names[item]); });
   return items.size() > kShown ? fmt::format("{} and {} more", text, items.size() - kShown) : text;
 }
 
@@ -165,22 +164,11 @@ int check(const CheckOptions& options) {
 
 Command check_command() {
   const auto options = std::make_shared<CheckOptions>();
-  return {
-      .name = "check",
-      .summary = "Validate a model, describe it, and point out likely slips",
-      .arguments = {{.names = "model",
-                     .field = &options->model,
-                     .help = "A .pomdp or POMDPX file, plain or gzipped; - for standard input",
-                     .value_name = "MODEL",
-                     .required = true},
-                    {.names = "--discount",
-                     .field = &options->discount,
-                     .help = "Replaces the model's discount",
-                     .value_name = "D",
-                     .least = 0,
-                     .most = 1},
-                    {.names = "--json", .field = &options->json, .help = "Print one JSON object"}},
-      .run = [options] { return check(*options); }};
+  return {.name = "check",
+          .summary = "Validate a model, describe it, and point out likely slips",
+          .arguments = {model_argument(options->model), discount_argument(options->discount),
+                        json_argument(options->json)},
+          .run = [options] { return check(*options); }};
 }
 
 }  // namespace pinch::app

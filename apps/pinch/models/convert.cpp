@@ -1,10 +1,10 @@
-#include <map>
 #include <memory>
 
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policy_file.hpp"
-#include "pinch/models/commands.hpp"
+#include "pinch/commands.hpp"
 #include "pinch/models/output.hpp"
 
 namespace pinch::app {
@@ -16,15 +16,6 @@ struct ConvertOptions {
   std::string model;
   std::optional<double> discount;
 };
-
-std::optional<PolicyFormat> policy_format(const std::string& name) {
-  const std::map<std::string, PolicyFormat> formats{{"alpha", PolicyFormat::kAlpha},
-                                                    {"pg", PolicyFormat::kGraph},
-                                                    {"policy", PolicyFormat::kAppl},
-                                                    {"json", PolicyFormat::kJson}};
-  const auto found = formats.find(name);
-  return found == formats.end() ? std::nullopt : std::optional(found->second);
-}
 
 void require_same_meaning(const Policy& policy, PolicyFormat format) {
   if (!can_hold(format, policy)) {
@@ -46,8 +37,7 @@ void convert_policy(const ConvertOptions& options, PolicyFormat format) {
   const ModelFile file = load_model(options.model, options.discount);
   const Policy policy = load_policy(options.input, file.model).policy;
   require_same_meaning(policy, format);
-  const std::string& path = options.output.path;
-  write_policy(path == "-" ? "/dev/stdout" : path, format, policy, file.model, options.model);
+  write_policy(options.output.file(), format, policy, file.model, options.model);
 }
 
 int convert(const ConvertOptions& options) {
@@ -65,31 +55,20 @@ int convert(const ConvertOptions& options) {
 
 Command convert_command() {
   const auto options = std::make_shared<ConvertOptions>();
-  Command command{.name = "convert",
-                  .summary = "Write a model or a policy in another format",
-                  .arguments = {{.names = "input",
-                                 .field = &options->input,
-                                 .help = "A model or a policy, in any format; - for standard input",
-                                 .value_name = "FILE",
-                                 .required = true},
-                                {.names = "--model",
-                                 .field = &options->model,
-                                 .help = "The model that a policy is for",
-                                 .value_name = "MODEL"},
-                                {.names = "--discount",
-                                 .field = &options->discount,
-                                 .help = "Replaces the model's discount",
-                                 .value_name = "D",
-                                 .least = 0,
-                                 .most = 1}},
-                  .run = [options] { return convert(*options); },
-                  .footer =
-                      "Examples:\n  pinch convert tiger.pomdp tiger.pomdpx\n"
-                      "  pinch convert tiger.alpha tiger.policy --model tiger.pomdp"};
-  for (Argument& argument : options->output.arguments(
-           "output,-o,--output", {"pomdp", "pomdpx", "alpha", "pg", "policy", "json"})) {
-    command.arguments.push_back(std::move(argument));
-  }
+  Command command{
+      .name = "convert",
+      .summary = "Write a model or a policy in another format",
+      .arguments = {required({"input", &options->input,
+                              "A model or a policy, in any format; - for standard input", "FILE"}),
+                    {"--model", &options->model, "The model that a policy is for", "MODEL"},
+                    discount_argument(options->discount)},
+      .run = [options] { return convert(*options); },
+      .footer =
+          "Examples:\n  pinch convert tiger.pomdp tiger.pomdpx\n"
+          "  pinch convert tiger.alpha tiger.policy --model tiger.pomdp"};
+  std::vector<std::string> formats{"pomdp", "pomdpx"};
+  formats.insert(formats.end(), kPolicyFormatNames.begin(), kPolicyFormatNames.end());
+  command.arguments = command.arguments + options->output.arguments("output,-o,--output", formats);
   return command;
 }
 

@@ -1,37 +1,30 @@
 #include <memory>
 #include <utility>
 
+#include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/generators/generators.hpp"
 #include "io/model_file.hpp"
-#include "pinch/models/commands.hpp"
+#include "pinch/commands.hpp"
 #include "pinch/models/output.hpp"
 
 namespace pinch::app {
 namespace {
 
 Argument count(std::string names, std::int64_t& field, std::string help, double least = 1) {
-  return {.names = std::move(names),
-          .field = &field,
-          .help = std::move(help),
-          .value_name = "N",
-          .least = least,
-          .most = 1e9};
+  return {std::move(names), &field, std::move(help), "N", least, 1e9};
 }
 
 Argument seed(std::int64_t& field, std::string help) {
-  return {
-      .names = "--seed", .field = &field, .help = std::move(help), .value_name = "N", .least = 0};
+  return {"--seed", &field, std::move(help), "N", 0};
 }
 
 /// `generate` owns the options that the arguments point into.
 Command generator(std::string name, std::string summary, std::vector<Argument> arguments,
                   std::function<void(const Output&)> generate) {
   const auto output = std::make_shared<Output>();
-  for (Argument& argument : output->arguments("-o,--output", {"pomdp", "pomdpx"})) {
-    arguments.push_back(std::move(argument));
-  }
-  return {std::move(name), std::move(summary), std::move(arguments),
+  return {std::move(name), std::move(summary),
+          std::move(arguments) + output->arguments("-o,--output", {"pomdp", "pomdpx"}),
           [output, generate = std::move(generate)] {
             generate(*output);
             return kSuccess;
@@ -55,8 +48,9 @@ Command rock_sample() {
         const RockSampleOptions options{static_cast<Index>(given->size),
                                         static_cast<Index>(given->rocks),
                                         static_cast<std::uint64_t>(given->seed), is_pomdpx(output)};
-        if (options.mixed)
+        if (options.mixed) {
           return output.write([&](const Drain& drain) { write_rock_sample(options, drain); });
+        }
         std::string factored;
         write_rock_sample(options, [&](std::string_view text) { factored += text; });
         output.write(parse_model(std::move(factored), "RockSample").model);
@@ -89,12 +83,8 @@ Command random() {
                    {count("--states", given->states, "How many states"),
                     count("--actions", given->actions, "How many actions"),
                     count("--observations", given->observations, "How many observations"),
-                    {.names = "--density",
-                     .field = &given->density,
-                     .help = "The share of each row of T and O that is not zero",
-                     .value_name = "SHARE",
-                     .least = 0,
-                     .most = 1},
+                    {"--density", &given->density,
+                     "The share of each row of T and O that is not zero", "SHARE", 0, 1},
                     seed(given->seed, "The same seed gives the same model")},
                    [given](const Output& output) {
                      output.write(Model(generate_random_model(

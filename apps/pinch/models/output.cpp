@@ -1,10 +1,10 @@
 #include "pinch/models/output.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <utility>
 
+#include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/atomic_file.hpp"
 #include "io/words.hpp"
@@ -14,15 +14,9 @@ namespace pinch::app {
 
 std::vector<Argument> Output::arguments(std::string path_names, std::vector<std::string> formats) {
   formats_ = std::move(formats);
-  return {{.names = std::move(path_names),
-           .field = &path,
-           .help = "The file to write; - for standard output",
-           .value_name = "FILE"},
-          {.names = "--to",
-           .field = &to,
-           .help = "The format, if the file's suffix does not name it",
-           .value_name = "FORMAT",
-           .choices = formats_}};
+  return {{std::move(path_names), &path, "The file to write; - for standard output", "FILE"},
+          one_of(formats_,
+                 {"--to", &to, "The format, if the file's suffix does not name it", "FORMAT"})};
 }
 
 std::string Output::format() const {
@@ -43,16 +37,9 @@ ModelFormat Output::model_format() const {
 }
 
 void Output::write(const std::function<void(const Drain&)>& produce) const {
-  if (path == "-") {
-    return produce([](std::string_view text) {
-      if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) {
-        throw OutputError("cannot write to standard output");
-      }
-    });
-  }
-  AtomicFile file(path);
-  produce([&](std::string_view text) { file.write(text); });
-  file.commit();
+  AtomicFile written(file());
+  produce(written.drain());
+  written.commit();
 }
 
 void Output::write(const Model& model) const {

@@ -21,6 +21,8 @@ struct Output {
   std::string format() const;
   ModelFormat model_format() const;
 
+  std::string file() const { return path == "-" ? "/dev/stdout" : path; }
+
   /// Replaces the file only once `produce` has returned.
   void write(const std::function<void(const Drain&)>& produce) const;
   /// Also prints the writer's notes.

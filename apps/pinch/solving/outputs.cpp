@@ -1,10 +1,7 @@
 #include "pinch/solving/outputs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <string_view>
-#include <utility>
 
 #include <fmt/core.h>
 
@@ -19,22 +16,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::pair<std::string_view, PolicyFormat>, 4> kFormats{
-    {{"alpha", PolicyFormat::kAlpha},
-     {"pg", PolicyFormat::kGraph},
-     {"policy", PolicyFormat::kAppl},
-     {"json", PolicyFormat::kJson}}};
 constexpr std::size_t kLargestDefaultBytes = std::size_t{256} << 20;
-constexpr std::string_view kCertificateSuffix = ".certificate";
-constexpr std::string_view kTraceSuffix = ".trace.csv";
+constexpr const char* kCertificateSuffix = ".certificate";
+constexpr const char* kTraceSuffix = ".trace.csv";
 
 }  // namespace
 
 std::vector<PolicyFormat> named_formats(const std::vector<std::string>& names) {
   if (names.empty()) return {PolicyFormat::kAlpha, PolicyFormat::kGraph};
   std::vector<PolicyFormat> formats;
-  for (const auto& [name, format] : kFormats) {
-    if (std::ranges::find(names, name) != names.end()) formats.push_back(format);
+  for (const char* name : kPolicyFormatNames) {
+    const std::optional<PolicyFormat> format = policy_format(name);
+    if (format && std::ranges::count(names, name) > 0) formats.push_back(*format);
   }
   if (names.size() > 1 && std::ranges::find(names, "none") != names.end()) {
     throw InputError("--format none cannot stand beside other formats");
@@ -43,9 +36,7 @@ std::vector<PolicyFormat> named_formats(const std::vector<std::string>& names) {
 }
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names;
-  names.reserve(kFormats.size() + 2);
-  for (const auto& format : kFormats) names.emplace_back(format.first);
+  std::vector<std::string> names(kPolicyFormatNames.begin(), kPolicyFormatNames.end());
   names.insert(names.end(), {"certificate", "none"});
   return names;
 }
@@ -59,9 +50,9 @@ Outputs::Outputs(const Model& model, const std::string& model_path, const std::s
       discount_overridden_(options.discount.has_value()),
       formats_(named_formats(options.formats)) {
   for (const PolicyFormat format : formats_) require_writable(policy_path(prefix_, format));
-  if (options.certify()) require_writable(prefix_ + std::string(kCertificateSuffix));
+  if (options.certify()) require_writable(prefix_ + kCertificateSuffix);
   if (formats_.empty() && !options.certify() && prefix.empty()) return;
-  const std::string trace_path = prefix_ + std::string(kTraceSuffix);
+  const std::string trace_path = prefix_ + kTraceSuffix;
   require_writable(trace_path);
   trace_.emplace(trace_path, model);
 }
@@ -122,7 +113,7 @@ std::vector<PolicyFormat> Outputs::formats_for(const Policy& policy) const {
 }
 
 std::string Outputs::save(const Certificate& certificate) const {
-  std::string path = prefix_ + std::string(kCertificateSuffix);
+  std::string path = prefix_ + kCertificateSuffix;
   write_certificate(path, certificate, *model_, discount_overridden_);
   return path;
 }
@@ -146,7 +137,7 @@ std::vector<std::string> Outputs::save(const Result& result) {
     trace_->add(
         {result.iterations, result.bounds, node_count(result.policy), beliefs_, result.seconds});
     trace_->close();
-    paths.push_back(prefix_ + std::string(kTraceSuffix));
+    paths.push_back(prefix_ + kTraceSuffix);
   }
   return paths;
 }

@@ -19,8 +19,7 @@ std::vector<PolicyFormat> named_formats(const std::vector<std::string>& names);
 
 class Outputs {
  public:
-  /// Checks that every file can be written. `prefix` may be empty or a
-  /// folder.
+  /// Checks that every file can be written. `prefix` may be empty or a folder.
   Outputs(const Model& model, const std::string& model_path, const std::string& prefix,
           const SolveOptions& options);
 

@@ -1,8 +1,8 @@
 #include <memory>
-#include <utility>
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "model/parallel.hpp"
 #include "pinch/commands.hpp"
@@ -31,13 +31,10 @@ Command solve_command() {
   Command command{
       .name = "solve",
       .summary = "Bound a model's optimal value, and write a policy that earns the lower bound",
-      .arguments = {{.names = "MODEL",
-                     .field = &options->model,
-                     .help = "A model file, which may be gzipped, or - for standard input",
-                     .required = true},
+      .arguments = {model_argument(options->model),
                     {"-o,--output", &options->prefix,
                      "Where the files go, less their suffix (default: the model's stem)", "PREFIX"},
-                    {"--json", &options->json, "Print the result as one JSON object"},
+                    json_argument(options->json),
                     {"-m,--method", &options->solve.method, "One of the methods below", "NAME"},
                     {"--resume", &options->solve.resume,
                      "Carry on from a certificate of the same model", "FILE"}},
@@ -48,9 +45,7 @@ Command solve_command() {
             return kSuccess;
           },
       .footer = describe_methods()};
-  for (Argument& argument : solve_arguments(options->solve)) {
-    command.arguments.push_back(std::move(argument));
-  }
+  command.arguments = command.arguments + solve_arguments(options->solve);
   return command;
 }
 

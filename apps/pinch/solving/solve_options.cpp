@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "certificate/verify.hpp"
+#include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/certificate_file.hpp"
 #include "io/policy_file.hpp"
@@ -79,21 +80,17 @@ std::vector<Argument> solve_arguments(SolveOptions& options) {
        kLongestHorizon},
       {"--max-nodes", &options.max_nodes,
        "Shrink the policy to a controller of at most this many nodes", "N", 1, 1e6},
-      {"--discount", &options.discount, "Replace the model's discount", "D", 0, 1},
+      discount_argument(options.discount),
       {"--terminal-values", &options.terminal_values,
        "An .alpha file that values the belief after the last step", "FILE"},
       {"--beliefs", &options.beliefs, "The beliefs to work on, one per line", "FILE"},
       {"--checkpoint", &options.checkpoint, "Save PREFIX.certificate this often, and at the end",
        "S", 1e-3},
-      {"--threads", &options.threads, "At most this many threads; 0 means one per core", "N", 0,
-       1e6},
+      threads_argument(options.threads),
       {"--seed", &options.seed, "For methods that sample", "N", 0},
-      {.names = "--format",
-       .field = &options.formats,
-       .help = "The policy files to write (default: alpha,pg)",
-       .value_name = "F,...",
-       .choices = format_names(),
-       .comma_separated = true}};
+      comma_separated(
+          one_of(format_names(), {"--format", &options.formats,
+                                  "The policy files to write (default: alpha,pg)", "F,..."}))};
   add_method_arguments(options, arguments);
   return arguments;
 }
@@ -126,12 +123,14 @@ SolveOptions options_for(const std::string& method, SolveOptions options) {
 void check_method_options(const std::vector<std::string>& methods, const SolveOptions& options) {
   std::map<std::string, std::string> untaken = options.method_options;
   for (const std::string& method : methods) {
-    for (const Option& option : configured_method(options_for(method, options)).options)
+    for (const Option& option : configured_method(options_for(method, options)).options) {
       untaken.erase(std::string(option.name));
+    }
   }
   for (const auto& [name, value] : untaken) {
-    if (!value.empty())
+    if (!value.empty()) {
       throw InputError(fmt::format("none of these methods has an option --{}", name));
+    }
   }
 }
 
@@ -151,8 +150,9 @@ Request make_request(const SolveOptions& options, const Method& method, const Mo
   if (!options.beliefs.empty()) request.beliefs = read_beliefs(options.beliefs, model);
   request.certify = options.certify();
   request.checkpoint_seconds = options.checkpoint.value_or(kInfinity);
-  if (!options.resume.empty())
+  if (!options.resume.empty()) {
     request.resume = verified_start(options.resume, model, request.horizon);
+  }
   if ((request.certify || request.resume) && !method.traits.certificates) {
     throw InputError(fmt::format(
         "method {} neither makes certificates nor resumes from them; pinch does", method.name));

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
@@ -58,15 +59,10 @@ Command verify_command() {
   const auto options = std::make_shared<Options>();
   return {.name = "verify",
           .summary = "Prove the bounds in a certificate again, without the solver",
-          .arguments = {{.names = "MODEL",
-                         .field = &options->model,
-                         .help = "The model that was solved",
-                         .required = true},
-                        {.names = "CERTIFICATE",
-                         .field = &options->certificate,
-                         .help = "From solve --format certificate",
-                         .required = true},
-                        {"--json", &options->json, "Print the result as one JSON object"}},
+          .arguments = {model_argument(options->model),
+                        required({"CERTIFICATE", &options->certificate,
+                                  "From solve --format certificate"}),
+                        json_argument(options->json)},
           .run = [options] { return run(*options); }};
 }
 

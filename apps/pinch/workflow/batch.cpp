@@ -1,18 +1,19 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
-#include <set>
-#include <tuple>
 
 #include <fmt/core.h>
 #include <sched.h>
 
+#include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/atomic_file.hpp"
 #include "model/errors.hpp"
+#include "pinch/commands.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "pinch/workflow/jobs.hpp"
-#include "pinch/workflow/workflow.hpp"
+#include "pinch/workflow/results.hpp"
+#include "pinch/workflow/shards.hpp"
 #include "solvers/memory.hpp"
 
 namespace pinch::app {
@@ -35,26 +36,10 @@ struct Options {
   SolveOptions solve;
 };
 
-Shard parse_shard(const std::string& text) {
-  int part = 0;
-  int parts = 0;
-  char more = 0;
-  if (std::sscanf(text.c_str(), "%9d/%9d%c", &part, &parts, &more) != 2 || part < 1 ||
-      part > parts) {
-    throw InputError(fmt::format("--shard must be K/N with K from 1 to N, not '{}'", text));
-  }
-  return {part, parts};
-}
-
 void make_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw OutputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
-}
-
-std::string summary_stem(const std::string& folder, Shard shard) {
-  return fs::path(folder) /
-         (shard.parts == 1 ? "summary" : fmt::format("summary-{}-of-{}", shard.part, shard.parts));
 }
 
 Summary solve_all(const Options& options, Shard shard) {
@@ -81,59 +66,24 @@ Summary solve_all(const Options& options, Shard shard) {
   SolveOptions each = options.solve;
   each.time_limit = each.time_limit.value_or(kDefaultSeconds);
   each.memory_limit = each.memory_limit.value_or((usable_bytes() / at_once) >> 20);
-  if (each.threads == 0)
+  if (each.threads == 0) {
     each.threads = static_cast<std::int64_t>(std::max<std::size_t>(1, cores / at_once));
+  }
   return {run_jobs(jobs, each, options.folder, at_once), shard, fingerprint};
-}
-
-Summary merge_shards(const Options& options) {
-  Summary merged;
-  std::set<std::string> fingerprints;
-  std::multiset<std::pair<std::int64_t, std::int64_t>> found;
-  for (const std::string& place : std::set(options.places.begin(), options.places.end())) {
-    for (const fs::path& path : fs::directory_iterator(place)) {
-      if (!path.filename().string().starts_with("summary-") || path.extension() != ".json")
-        continue;
-      const Summary part = load_summary(path);
-      fingerprints.insert(part.fingerprint);
-      found.emplace(part.shard.parts, part.shard.part);
-      for (Record record : part.records) {
-        for (std::string& file : record.files)
-          file = fs::proximate(fs::path(place) / file, options.folder);
-        merged.records.push_back(std::move(record));
-      }
-    }
-  }
-  if (found.empty()) throw InputError("found no shard's summary to merge");
-  const std::int64_t parts = found.begin()->first;
-  if (found.rbegin()->first != parts)
-    throw InputError("these shards come from splits into different numbers of parts");
-  if (fingerprints.size() > 1) {
-    throw InputError(
-        "these shards ran with different models, options or programs; run them all again");
-  }
-  for (std::int64_t part = 1; part <= parts; ++part) {
-    const std::size_t count = found.count({parts, part});
-    if (count != 1)
-      throw InputError(
-          fmt::format("shard {}/{} is {}", part, parts, count == 0 ? "missing" : "there twice"));
-  }
-  std::ranges::sort(merged.records, {},
-                    [](const Record& record) { return std::tie(record.model, record.method); });
-  make_folder(options.folder);
-  return merged;
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows[0].size());
   for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column)
+    for (std::size_t column = 0; column < row.size(); ++column) {
       widths[column] = std::max(widths[column], row[column].size());
+    }
   }
   std::string text;
   for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column)
+    for (std::size_t column = 0; column < row.size(); ++column) {
       text += fmt::format("{:<{}}", row[column], widths[column] + 2);
+    }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   return text;
@@ -141,6 +91,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 
 void save(const Summary& summary, const Options& options) {
   const std::string stem = summary_stem(options.folder, summary.shard);
+  make_folder(options.folder);
   const std::string table = aligned(summary_table(summary));
   write_file(stem + ".txt", table);
   write_file(stem + ".csv", summary_csv(summary));
@@ -193,10 +144,11 @@ int run(const Options& options) {
       throw InputError(fmt::format("{} holds no golden results; make them with --update-golden",
                                    options.golden));
     }
-    golden = load_summary(options.golden);
+    golden = read_summary(read_result(options.golden));
   }
 
-  const Summary summary = options.merge ? merge_shards(options) : solve_all(options, shard);
+  const Summary summary =
+      options.merge ? merge_shards(options.places, options.folder) : solve_all(options, shard);
   save(summary, options);
   if (interrupted()) warn("interrupted; run the same command again to finish");
   if (options.update_golden) update_golden(summary, options.golden);
@@ -214,39 +166,28 @@ Command batch_command() {
   Command command{
       .name = "batch",
       .summary = "Solve folders of models, and check them against golden results",
-      .arguments = {{.names = "DIR",
-                     .field = &options->places,
-                     .help = "Folders to search, or single models",
-                     .required = true},
-                    {.names = "-o,--output",
-                     .field = &options->folder,
-                     .help = "Gets a folder for each model, and the summary",
-                     .value_name = "OUTDIR",
-                     .required = true},
-                    {.names = "-m,--method",
-                     .field = &options->methods,
-                     .help = "The methods to run on each model (default: auto)",
-                     .value_name = "NAME,...",
-                     .comma_separated = true},
-                    {"-j,--jobs", &options->jobs, "Jobs at once; 0 means one per core", "N", 0,
-                     4096},
-                    {"--shard", &options->shard, "Run only this part of the jobs", "K/N"},
-                    {"--merge", &options->merge,
-                     "Solve nothing, but join the shards' summaries in each DIR"},
-                    {"--golden", &options->golden,
-                     "Exit with 1 unless the results match those stored here", "DIR"},
-                    {"--update-golden", &options->update_golden, "Store the results there instead"},
-                    {"--tolerance", &options->tolerance,
-                     "How far a bound may be from its golden value (default: follows the gap)", "T",
-                     0},
-                    {"--junit", &options->junit, "Write a JUnit report for CI", "FILE"},
-                    {"--json", &options->json, "Print the summary as one JSON object"}},
+      .arguments =
+          {required({"DIR", &options->places, "Folders to search, or single models"}),
+           required({"-o,--output", &options->folder,
+                     "Gets a folder for each model, and the summary", "OUTDIR"}),
+           comma_separated({"-m,--method", &options->methods,
+                            "The methods to run on each model (default: auto)", "NAME,..."}),
+           {"-j,--jobs", &options->jobs, "Jobs at once; 0 means one per core", "N", 0, 4096},
+           {"--shard", &options->shard, "Run only this part of the jobs", "K/N"},
+           {"--merge", &options->merge,
+            "Solve nothing, but join the shards' summaries in each DIR"},
+           {"--golden", &options->golden, "Exit with 1 unless the results match those stored here",
+            "DIR"},
+           {"--update-golden", &options->update_golden, "Store the results there instead"},
+           {"--tolerance", &options->tolerance,
+            "How far a bound may be from its golden value (default: follows the gap)", "T", 0},
+           {"--junit", &options->junit, "Write a JUnit report for CI", "FILE"},
+           json_argument(options->json)},
       .run = [options] { return run(*options); },
       .footer =
           "Limits hold for each job. Every method stops after 60 s unless told otherwise, and "
           "the\njobs share the memory and the cores."};
-  for (Argument& argument : solve_arguments(options->solve))
-    command.arguments.push_back(std::move(argument));
+  command.arguments = command.arguments + solve_arguments(options->solve);
   return command;
 }
 

@@ -1,16 +1,18 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <filesystem>
 #include <memory>
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policy/shape.hpp"
 #include "io/policy_file.hpp"
 #include "io/words.hpp"
-#include "pinch/workflow/workflow.hpp"
+#include "pinch/commands.hpp"
+#include "pinch/workflow/results.hpp"
 #include "value/difference.hpp"
 
 namespace pinch::app {
@@ -24,14 +26,9 @@ struct Options {
   std::optional<double> tolerance;
 };
 
-bool names_summary(const std::string& path) {
-  return std::filesystem::is_directory(path) || is_summary(read_source(path));
-}
-
-Policy vectors_in(const std::string& path, const Model& model) {
-  Policy policy = read_policy(path, model);
-  if (!policy.has_vectors())
-    throw InputError(fmt::format("{} has no alpha vectors to compare", path));
+Policy vectors_in(const Source& source, const Model& model) {
+  Policy policy = load_policy(source, model).policy;
+  if (!policy.has_vectors()) throw InputError(source.name() + " has no alpha vectors to compare");
   return policy;
 }
 
@@ -55,11 +52,11 @@ double value_scale(const Policy& policy, const Model& model) {
   return sizes.empty() ? std::abs(least) : sizes[(sizes.size() - 1) / 2];
 }
 
-int compare_policies(const Options& options) {
-  const Model model = options.model.empty() ? model_to_fit({options.first, options.second})
+int compare_policies(std::span<const Source, 2> files, const Options& options) {
+  const Model model = options.model.empty() ? model_to_fit(files)
                                             : load_model(options.model, options.discount).model;
-  const Policy first = vectors_in(options.first, model);
-  const Policy second = vectors_in(options.second, model);
+  const Policy first = vectors_in(files[0], model);
+  const Policy second = vectors_in(files[1], model);
   // APPL writes six digits.
   const double tolerance =
       options.tolerance ? *options.tolerance : 1e-5 * value_scale(first, model);
@@ -70,8 +67,9 @@ int compare_policies(const Options& options) {
   if (difference.belief.empty()) return kSuccess;
 
   std::string belief;
-  for (const auto& [state, mass] : difference.belief)
+  for (const auto& [state, mass] : difference.belief) {
     belief += fmt::format(" {}={:.6g}", printable(model.data().states[state]), mass);
+  }
   fmt::print("at belief{}\n  {:<16.10g} {}\n  {:<16.10g} {}\n", belief,
              model.in_own_units(difference.first), options.first,
              model.in_own_units(difference.second), options.second);
@@ -79,12 +77,14 @@ int compare_policies(const Options& options) {
 }
 
 int run(const Options& options) {
-  const bool summaries = names_summary(options.first);
-  if (summaries != names_summary(options.second))
+  const std::array files{read_result(options.first), read_result(options.second)};
+  const bool summaries = is_summary(files[0]);
+  if (summaries != is_summary(files[1])) {
     throw InputError("a summary cannot be compared with a policy");
-  if (!summaries) return compare_policies(options);
-  const std::vector<Verdict> verdicts = compare_summaries(
-      load_summary(options.first), load_summary(options.second), options.tolerance);
+  }
+  if (!summaries) return compare_policies(files, options);
+  const std::vector<Verdict> verdicts =
+      compare_summaries(read_summary(files[0]), read_summary(files[1]), options.tolerance);
   fmt::print("{}", describe(verdicts));
   return exit_status(verdicts);
 }
@@ -97,19 +97,14 @@ Command compare_command() {
       .name = "compare",
       .summary =
           "Check that two policies have the same value function, or two summaries the same bounds",
-      .arguments = {{.names = "A",
-                     .field = &options->first,
-                     .help = "A policy file, a JSON summary or a batch's folder",
-                     .required = true},
-                    {.names = "B",
-                     .field = &options->second,
-                     .help = "Another of the same kind, in any format",
-                     .required = true},
+      .arguments = {required({"A", &options->first,
+                              "A policy file, a JSON summary or a batch's folder"}),
+                    required({"B", &options->second, "Another of the same kind, in any format"}),
                     {"--tolerance", &options->tolerance,
                      "The largest difference to allow (default: follows the values)", "T", 0},
                     {"--model", &options->model,
                      "Names the states, and lets a .pg file be compared", "MODEL"},
-                    {"--discount", &options->discount, "Replace the model's discount", "D", 0, 1}},
+                    discount_argument(options->discount)},
       .run = [options] { return run(*options); }};
 }
 

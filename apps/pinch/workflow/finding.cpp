@@ -17,8 +17,9 @@ fs::path last_parts(const fs::path& path, std::size_t count) {
   const std::vector<fs::path> parts(std::next(path.begin()), path.end());
   fs::path tail;
   for (std::size_t index = parts.size() - std::min(count, parts.size()); index < parts.size();
-       ++index)
+       ++index) {
     tail /= parts[index];
+  }
   return tail;
 }
 
@@ -62,13 +63,15 @@ std::vector<Job> find_jobs(const std::vector<std::string>& places,
   std::map<std::string, fs::path> by_name;
   for (std::size_t enclosing = 0; by_name.size() < models.size(); ++enclosing) {
     by_name.clear();
-    for (const auto& [path, parts] : models)
+    for (const auto& [path, parts] : models) {
       by_name.emplace(last_parts(path, parts + enclosing), path);
+    }
   }
   std::vector<Job> jobs;
   for (const auto& [name, path] : by_name) {
-    for (const std::string& method : std::set(methods.begin(), methods.end()))
+    for (const std::string& method : std::set(methods.begin(), methods.end())) {
       jobs.push_back({fs::proximate(path.parent_path()) / path.filename(), name, method});
+    }
   }
   return jobs;
 }

@@ -7,14 +7,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policy/shape.hpp"
 #include "io/policy_file.hpp"
+#include "io/report/controller_graph.hpp"
 #include "io/report/figures.hpp"
 #include "io/report/page.hpp"
+#include "pinch/commands.hpp"
 #include "pinch/workflow/jobs.hpp"
-#include "pinch/workflow/workflow.hpp"
+#include "pinch/workflow/results.hpp"
 
 namespace pinch::app {
 namespace {
@@ -51,7 +54,7 @@ class Report {
   void write() {
     require_writable(options_.output);
     add_traces();
-    if (!policy_paths_.empty()) add_policies();
+    if (!policy_files_.empty()) add_policies();
     if (!returns_.empty()) add_returns();
     for (const auto& [name, summary] : summaries_) {
       page_.heading(name);
@@ -62,18 +65,16 @@ class Report {
 
  private:
   void sort_input(const std::string& path) {
-    if (fs::is_directory(path)) {
-      summaries_.emplace_back(path, load_summary(path));
-    } else if (has_model_suffix(path)) {
+    if (has_model_suffix(path) && !fs::is_directory(path)) {
       model_path_ = path;
-    } else if (const Source source = read_source(path); is_trace(source)) {
+    } else if (Source source = read_result(path); is_trace(source)) {
       traces_.push_back(read_trace(source, path.substr(0, path.rfind(".trace.csv"))));
     } else if (is_simulation(source)) {
       for (Returns& player : read_returns(source)) returns_.push_back(std::move(player));
     } else if (is_summary(source)) {
       summaries_.emplace_back(path, read_summary(source));
     } else {
-      policy_paths_.push_back(path);
+      policy_files_.push_back(std::move(source));
     }
   }
 
@@ -100,14 +101,15 @@ class Report {
   }
 
   void add_policies() {
-    const Model model = model_path_.empty() ? model_to_fit(policy_paths_)
+    const Model model = model_path_.empty() ? model_to_fit(policy_files_)
                                             : load_model(model_path_, options_.discount).model;
     std::vector<NamedPolicy> policies;
-    policies.reserve(policy_paths_.size());
-    for (const std::string& path : policy_paths_) {
-      policies.push_back({path, load_policy(path, model).policy});
+    policies.reserve(policy_files_.size());
+    for (const Source& file : policy_files_) {
+      policies.push_back({file.name(), load_policy(file, model).policy});
       if (model_path_.empty() && !policies.back().policy.has_vectors()) {
-        throw InputError(fmt::format("{} cannot be drawn without its model; name that too", path));
+        throw InputError(
+            fmt::format("{} cannot be drawn without its model; name that too", file.name()));
       }
     }
     if (model.states() == 2) {
@@ -153,7 +155,7 @@ class Report {
   const Options& options_;
   std::string model_path_;
   std::vector<Trace> traces_;
-  std::vector<std::string> policy_paths_;
+  std::vector<Source> policy_files_;
   std::vector<Returns> returns_;
   std::vector<std::pair<std::string, Summary>> summaries_;
   Page page_;
@@ -167,14 +169,13 @@ Command report_command() {
       .name = "report",
       .summary = "Draw traces, policies, simulations and batches on one HTML page",
       .arguments =
-          {{.names = "FILE",
-            .field = &options->inputs,
-            .help = "A model, traces, policies, output of --json, and batches' folders, in any mix",
-            .required = true},
+          {required(
+               {"FILE", &options->inputs,
+                "A model, traces, policies, output of --json, and batches' folders, in any mix"}),
            {"-o,--output", &options->output, "The page; its charts go beside it as SVG", "FILE"},
            {"--model", &options->model, "The policies' model, if its name has no usual suffix",
             "MODEL"},
-           {"--discount", &options->discount, "Replace the model's discount", "D", 0, 1},
+           discount_argument(options->discount),
            {"--title", &options->title, "Heads the page", "TEXT"}},
       .run = [options] {
         Report(*options).write();

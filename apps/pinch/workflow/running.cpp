@@ -1,10 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <map>
-#include <sstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -17,6 +17,7 @@
 #include "io/atomic_file.hpp"
 #include "model/errors.hpp"
 #include "model/parallel.hpp"
+#include "model/random.hpp"
 #include "pinch/solving/solve_file.hpp"
 #include "pinch/workflow/jobs.hpp"
 #include "value/controller_search.hpp"
@@ -26,25 +27,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Zero for what is no file.
 std::size_t content_hash(const fs::path& path) {
-  std::ostringstream bytes;
-  if (std::error_code error; fs::is_regular_file(path, error))
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::hash<std::string_view>()(bytes.view());
+  if (std::error_code error; !fs::is_regular_file(path, error)) return 0;
+  std::ifstream file(path, std::ios::binary);
+  std::array<char, 1 << 16> chunk;
+  std::size_t hash = 0;
+  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    hash = Random::mix(hash) +
+           std::hash<std::string_view>()({chunk.data(), static_cast<std::size_t>(file.gcount())});
+  }
+  return hash;
 }
 
 /// All that a result depends on but its model. Threads change none, and nor does the memory limit
 /// of a run that it did not stop.
 std::string settings_of(const SolveOptions& options) {
-  std::string text = fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {}", options.max_nodes.value_or(-1), options.certify(),
-      options.gap.value_or(-1), options.time_limit.value_or(-1),
-      options.max_iterations.value_or(-1), options.horizon.value_or(-1),
-      options.discount.value_or(-1), options.seed, content_hash(options.terminal_values),
-      content_hash(options.beliefs), content_hash("/proc/self/exe"));
+  static const std::size_t program = content_hash("/proc/self/exe");
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", options.max_nodes.value_or(-1),
+                  options.certify(), options.gap.value_or(-1), options.time_limit.value_or(-1),
+                  options.max_iterations.value_or(-1), options.horizon.value_or(-1),
+                  options.discount.value_or(-1), options.seed,
+                  content_hash(options.terminal_values), content_hash(options.beliefs), program);
   for (const std::string& format : options.formats) text += ' ' + format;
-  for (const auto& [name, value] : options.method_options)
+  for (const auto& [name, value] : options.method_options) {
     text += fmt::format(" {}={}", name, value);
+  }
   return text;
 }
 
@@ -68,9 +77,10 @@ class Runner {
         wait_for_one();
       }
       const std::size_t done = next - running_.size();
-      if (line.due())
+      if (line.due()) {
         line.show(static_cast<double>(done) / static_cast<double>(jobs_.size()),
                   fmt::format("{} of {} jobs", done, jobs_.size()));
+      }
     }
     return std::move(records_);
   }
@@ -125,8 +135,9 @@ class Runner {
     std::signal(SIGTERM, SIG_DFL);  // Until there is a policy to save.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    if (*options_.time_limit > 0)
+    if (*options_.time_limit > 0) {
       alarm(static_cast<unsigned>(std::min(2 * *options_.time_limit + 60, 1e9)));
+    }
     Record& record = records_[job];
     try {
       with_threads(static_cast<int>(options_.threads), [&] { solve_into(record, job); });
@@ -152,8 +163,9 @@ class Runner {
     record.vectors = node_count(solved.result.policy);
     record.seconds = solved.result.seconds;
     record.warnings = solved.file.warnings;
-    for (const std::string& file : solved.files)
+    for (const std::string& file : solved.files) {
       record.files.push_back(fs::path(file).lexically_relative(folder_));
+    }
   }
 
   void wait_for_one() {
@@ -197,8 +209,9 @@ class Runner {
 
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options) {
   std::string inputs = settings_of(options);
-  for (const Job& job : jobs)
+  for (const Job& job : jobs) {
     inputs += fmt::format("\n{} {} {}", job.model, job.method, content_hash(job.path));
+  }
   return fmt::format("{:x}", std::hash<std::string>()(inputs));
 }
 

@@ -32,8 +32,9 @@ struct Fork {
 
 std::size_t own_bytes(const Fork& fork) {
   std::size_t bytes = fork.belief.size() * sizeof(Entry);
-  for (const Branch& branch : fork.branches)
+  for (const Branch& branch : fork.branches) {
     bytes += sizeof(Branch) + branch.outcomes.size() * sizeof(Fork);
+  }
   return bytes;
 }
 
@@ -104,10 +105,10 @@ class Aems final : public Planner {
     fork.belief.assign(belief.begin(), belief.end());
     fork.branches.resize(model().actions());
     const std::span<const double> ceilings = upper_by_action(fork.belief);
-    ceilings_.assign(ceilings.begin(), ceilings.end());
     for (Index action = 0; action < model().actions(); ++action) {
-      if (!every_action && action != fork.bounds.action && ceilings_[action] <= fork.bounds.lower)
+      if (!every_action && action != fork.bounds.action && ceilings[action] <= fork.bounds.lower) {
         continue;
+      }
       Branch& branch = fork.branches[action];
       branch.reward = dot(fork.belief, model().rewards(action));
       const std::span<const Successor> successors = updater().successors(fork.belief, action);
@@ -145,7 +146,6 @@ class Aems final : public Planner {
 
   Fork root_;
   std::size_t bytes_ = 0;
-  std::vector<double> ceilings_;
 };
 
 }  // namespace

@@ -61,8 +61,9 @@ class Despot final : public Planner {
   std::vector<std::optional<double>> action_values() override {
     std::vector<std::optional<double>> values(model().actions());
     for (Index action = 0; action < root_.branches.size(); ++action) {
-      if (!root_.branches[action].outcomes.empty())
+      if (!root_.branches[action].outcomes.empty()) {
         values[action] = root_.branches[action].worth.lower;
+      }
     }
     std::optional<double>& by_default = values[root_.guess.action];
     by_default = std::max(by_default.value_or(-kInfinity), root_.guess.lower);
@@ -149,16 +150,16 @@ class Despot final : public Planner {
     fork.branches.resize(model().actions());
     bytes_ += belief.size_bytes() + fork.branches.size() * sizeof(Branch);
     const std::span<const double> ceilings = upper_by_action(fork.belief);
-    ceilings_.assign(ceilings.begin(), ceilings.end());
     for (Index action = 0; action < model().actions(); ++action) {
-      if (action != fork.guess.action && ceilings_[action] <= fork.guess.lower) continue;
+      if (action != fork.guess.action && ceilings[action] <= fork.guess.lower) continue;
       Branch& branch = fork.branches[action];
       branch.reward = fork.weight * dot(fork.belief, model().rewards(action));
       step_scenarios(fork, action, depth);
       unpaid_steps_ += fork.scenarios;
       for (const Successor& next : updater().successors(fork.belief, action)) {
-        if (!by_observation_[next.observation].empty())
+        if (!by_observation_[next.observation].empty()) {
           branch.outcomes.push_back(make_leaf(fork, next));
+        }
       }
       back_up(branch);
     }
@@ -217,7 +218,6 @@ class Despot final : public Planner {
   std::int64_t unpaid_steps_ = 0;
   std::vector<Passage> path_;
   std::vector<std::vector<Scenario>> by_observation_;
-  std::vector<double> ceilings_;
 };
 
 }  // namespace

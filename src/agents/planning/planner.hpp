@@ -52,8 +52,11 @@ class Planner : public Agent {
   Random& random() { return random_; }
   BeliefUpdater& updater() { return updater_; }
   Appraisal appraise(SparseView belief) { return ground_->guide->appraise(belief, scratch_); }
+  /// Lasts until the next call.
   std::span<const double> upper_by_action(SparseView belief) {
-    return ground_->guide->upper_by_action(belief, scratch_);
+    const std::span<const double> upper = ground_->guide->upper_by_action(belief, scratch_);
+    ceilings_.assign(upper.begin(), upper.end());
+    return ceilings_;
   }
 
  private:
@@ -64,6 +67,7 @@ class Planner : public Agent {
   RootBelief belief_;
   BeliefUpdater updater_;
   Guide::Scratch scratch_;
+  std::vector<double> ceilings_;
   Random random_{0};
   bool just_searched_ = false;
   std::optional<Edge> edge_;

@@ -67,8 +67,9 @@ class Pomcp final : public Planner {
         options_(ground->options),
         widens_(widens),
         blind_(ground->walk.has_value()) {
-    if (options_.rollout && options_.rollout->player)
+    if (options_.rollout && options_.rollout->player) {
       rollout_ = options_.rollout->player->make_agent();
+    }
   }
 
   std::vector<std::optional<double>> action_values() override {
@@ -240,8 +241,9 @@ class Pomcp final : public Planner {
   double roll_out(const History& history, Index state) {
     const World& world = ground().world;
     Random luck(random()());
-    if (const auto& walk = ground().walk)
+    if (const auto& walk = ground().walk) {
       return walk->run(state, ground().depth - path_.size(), luck);
+    }
     rollout_->begin(history.belief, Random(luck()));
     double total = 0;
     double weight = 1;

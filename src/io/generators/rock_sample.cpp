@@ -95,8 +95,9 @@ class RockSample {
   /// The action, the rover and all rocks in one slice.
   std::string everything(int slice) const {
     std::string parents = fmt::format("action rover_{}", slice);
-    for (std::size_t rock = 0; rock < rocks(); ++rock)
+    for (std::size_t rock = 0; rock < rocks(); ++rock) {
       parents += fmt::format(" rock{}_{}", rock, slice);
+    }
     return parents;
   }
 
@@ -143,8 +144,9 @@ class RockSample {
       composer_.entry(fmt::format("{} {} {}", action, cell.name(), reached), {1});
     });
     for (std::size_t rock = 0; rock < rocks(); ++rock) {
-      for (const Cell& cell : cells_)
+      for (const Cell& cell : cells_) {
         composer_.entry(fmt::format("check{0} {1} {1}", rock, cell.name()), {1});
+      }
     }
     for (std::size_t rock = 0; rock < rocks(); ++rock) {
       composer_.table(fmt::format("rock{}_1", rock), fmt::format("action rover_0 rock{}_0", rock));

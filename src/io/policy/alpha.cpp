@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "io/policy/dense_printer.hpp"
 #include "io/policy/dense_vectors.hpp"
-#include "io/policy/printing.hpp"
 #include "io/policy/scanner.hpp"
 
 namespace pinch {
@@ -17,7 +17,7 @@ void write_alpha(AtomicFile& file, const Stage& stage, const Blocks& blocks,
                  std::optional<int> decimals) {
   const DensePrinter printer(stage, blocks, decimals);
   const auto states = static_cast<Index>(blocks.states(kWhole).size());
-  write_records(file, stage.nodes.size(), alpha_bytes(stage, blocks),
+  write_records(file.drain(), stage.nodes.size(), alpha_bytes(stage, blocks),
                 [&](std::string& out, std::size_t index) {
                   append_index(out, stage.nodes[index].action);
                   out += '\n';
@@ -38,7 +38,7 @@ Policy read_alpha(const Source& source, const Model& model) {
     if (!scanner.skip_to_word()) source.fail(start, "the file ends before this action's vector");
     const std::size_t line = scanner.offset();
     std::size_t found = scanner.numbers(values);
-    found += scanner.skip_line();
+    found += scanner.count_words();
     if (found != values.size()) source.fail(line, misfit(found, "value", values.size(), "state"));
     vectors.add(action, values);
   } while (scanner.skip_to_word());

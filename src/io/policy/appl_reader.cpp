@@ -58,15 +58,17 @@ class ApplReader {
 
   Policy read_by_visible_value(pugi::xml_node list) {
     std::vector<Index> labels(model_.states());
-    for (Index state = 0; state < labels.size(); ++state)
+    for (Index state = 0; state < labels.size(); ++state) {
       labels[state] = model_.visible_part(state);
+    }
     Policy policy{.blocks = Blocks(labels)};
     Stage stage{.outside = worst_value(model_, kInfinity)};
     for (const pugi::xml_node element : list) {
       const Index action = read_vector(element);
       const Index visible = attribute(element, "obsValue");
-      if (visible >= model_.data().visible_values)
+      if (visible >= model_.data().visible_values) {
         fail(element, "obsValue is not below numObsValue");
+      }
       stage.nodes.push_back({action, visible + 1, values_});
       stage.outside = std::min(stage.outside, std::ranges::min(values_));
     }
@@ -120,7 +122,7 @@ class ApplReader {
       Scanner scanner(source_, source_.text().substr(text.offset_debug(), length));
       while (scanner.skip_to_word()) {
         found +=
-            found < values.size() ? scanner.numbers(values.subspan(found)) : scanner.skip_line();
+            found < values.size() ? scanner.numbers(values.subspan(found)) : scanner.count_words();
       }
     }
     return found;

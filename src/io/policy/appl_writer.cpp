@@ -5,7 +5,7 @@
 
 #include "io/escape.hpp"
 #include "io/policy/appl.hpp"
-#include "io/policy/printing.hpp"
+#include "io/policy/dense_printer.hpp"
 
 namespace pinch {
 namespace {
@@ -64,7 +64,7 @@ void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
                   markup_text(model_name), hidden, model.data().visible_values, slices.size()));
 
   const DensePrinter printer(stage, policy.blocks);
-  write_records(file, slices.size(), slice_bytes(slices.size(), policy, model),
+  write_records(file.drain(), slices.size(), slice_bytes(slices.size(), policy, model),
                 [&](std::string& out, std::size_t index) {
                   const auto [visible, node] = slices[index];
                   out += fmt::format(R"(<Vector action="{}" obsValue="{}">)",

@@ -162,8 +162,9 @@ std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Mod
     return "the graph's actions are not the vectors'";
   }
   graph.blocks = vectors.blocks;
-  for (std::size_t node = 0; node < first.size(); ++node)
+  for (std::size_t node = 0; node < first.size(); ++node) {
     first[node].block = stored.nodes[node].block;
+  }
   if (graph.finite) {
     pass_down_blocks(graph, model);
     evaluate_graph(graph, model);

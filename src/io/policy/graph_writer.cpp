@@ -1,5 +1,5 @@
 #include "io/policy/graph.hpp"
-#include "io/policy/printing.hpp"
+#include "io/printing.hpp"
 
 namespace pinch {
 namespace {
@@ -13,25 +13,26 @@ std::size_t row_bytes(const Stage& stage, const Model& model) {
 /// Some clients need an integer even for an observation that cannot occur: it gets the first.
 void write_rows(AtomicFile& file, const Stage& stage, const Model& model, std::size_t first_row,
                 std::optional<std::size_t> first_successor) {
-  write_records(
-      file, stage.nodes.size(), row_bytes(stage, model), [&](std::string& out, std::size_t index) {
-        const Node& node = stage.nodes[index];
-        append_index(out, first_row + index);
-        out += ' ';
-        append_index(out, node.action);
-        out += "  ";
-        auto link = node.links.begin();
-        for (Index observation = 0; observation < model.observations(); ++observation) {
-          const bool linked = link != node.links.end() && link->observation == observation;
-          if (first_successor) {
-            append_index(out, *first_successor + (linked ? link++->node : 0));
-          } else {
-            out += '-';
-          }
-          out += ' ';
-        }
-        out += '\n';
-      });
+  write_records(file.drain(), stage.nodes.size(), row_bytes(stage, model),
+                [&](std::string& out, std::size_t index) {
+                  const Node& node = stage.nodes[index];
+                  append_index(out, first_row + index);
+                  out += ' ';
+                  append_index(out, node.action);
+                  out += "  ";
+                  auto link = node.links.begin();
+                  for (Index observation = 0; observation < model.observations(); ++observation) {
+                    const bool linked =
+                        link != node.links.end() && link->observation == observation;
+                    if (first_successor) {
+                      append_index(out, *first_successor + (linked ? link++->node : 0));
+                    } else {
+                      out += '-';
+                    }
+                    out += ' ';
+                  }
+                  out += '\n';
+                });
 }
 
 }  // namespace

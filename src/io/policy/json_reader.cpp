@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "io/json_field.hpp"
 #include "io/policy/json.hpp"
-#include "io/policy/json_field.hpp"
 #include "io/policy/scanner.hpp"
 #include "io/values.hpp"
 #include "io/words.hpp"
@@ -86,8 +86,9 @@ Policy read_vectors(const JsonField& root, const Model& model) {
     const std::vector<JsonField> nodes = some_items(field["nodes"], "node");
     std::size_t successors = nodes.size();
     // The last step links to terminal values, which the file does not hold.
-    if (policy.finite)
+    if (policy.finite) {
       successors = policy.stages.empty() ? kNone : policy.stages.back().nodes.size();
+    }
     Stage stage{.outside = field["outside"].number()};
     for (const JsonField& node : nodes) {
       stage.nodes.push_back(read_node(node, successors, policy.blocks, model));
@@ -98,8 +99,9 @@ Policy read_vectors(const JsonField& root, const Model& model) {
 }
 
 double read_probability(const JsonField& field) {
-  if (field.number() < 0 || field.number() > 1 + kSumTolerance)
+  if (field.number() < 0 || field.number() > 1 + kSumTolerance) {
     field.fail("expected a probability, from 0 to 1");
+  }
   return field.number();
 }
 
@@ -139,8 +141,9 @@ std::vector<Move> read_moves(const JsonField& field, std::size_t nodes, const Mo
     moves.push_back({.action = action, .links = read_links(item["links"], nodes, model)});
   }
   require_distribution(chances, field, "the moves");
-  for (std::size_t move = 0; move < moves.size(); ++move)
+  for (std::size_t move = 0; move < moves.size(); ++move) {
     moves[move].probability = chances[move].value;
+  }
   return moves;
 }
 
@@ -162,8 +165,9 @@ Policy read_table(const JsonField& root, const Model& model) {
   if (table.recall.size == 0) root["size"].fail("the size must be at least 1");
   for (const JsonField& field : root["rows"].items()) {
     ActionTable::Row row{.values = read_values(field, table.recall.choices(model.actions()))};
-    for (const JsonField& part : field["key"].items())
+    for (const JsonField& part : field["key"].items()) {
       row.key.push_back(part.index(kNone, "a key"));
+    }
     table.rows.push_back(std::move(row));
   }
   return policy_of_form(model.states(), std::move(table));

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "io/json_field.hpp"
+#include "io/policy/dense_printer.hpp"
 #include "io/policy/json.hpp"
-#include "io/policy/json_field.hpp"
-#include "io/policy/printing.hpp"
 
 namespace pinch {
 namespace {
@@ -57,7 +57,7 @@ template <typename Item, typename Append>
 void write_lines(AtomicFile& file, std::string_view name, const std::vector<Item>& items,
                  std::size_t bytes, const Append& append) {
   file.write(fmt::format("\"{}\":[", name));
-  write_records(file, items.size(), bytes, [&](std::string& out, std::size_t index) {
+  write_records(file.drain(), items.size(), bytes, [&](std::string& out, std::size_t index) {
     append(out += index == 0 ? "\n" : ",\n", items[index]);
   });
   file.write("]");

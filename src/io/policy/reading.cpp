@@ -1,5 +1,3 @@
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <functional>
 #include <utility>
@@ -12,8 +10,6 @@
 #include "io/policy/json.hpp"
 #include "io/policy/scanner.hpp"
 #include "io/policy_file.hpp"
-#include "io/values.hpp"
-#include "io/words.hpp"
 
 namespace pinch {
 namespace {
@@ -23,20 +19,6 @@ std::string with_suffix(std::string path, std::string_view from, std::string_vie
   const std::size_t end = path.size() - (path.ends_with(".gz") ? 3 : 0);
   if (!std::string_view(path).substr(0, end).ends_with(from)) return "";
   return path.replace(end - from.size(), from.size(), to);
-}
-
-PolicyFormat format_of(const Source& source) {
-  Scanner scanner(source);
-  if (!scanner.skip_to_word()) source.fail(0, "the file is empty, so it holds no policy");
-  const std::string_view first = scanner.word();
-  if (first.starts_with('<')) return PolicyFormat::kAppl;
-  if (first.starts_with('{')) return PolicyFormat::kJson;
-  if (first[0] < '0' || first[0] > '9') {
-    source.fail(source.offset_of(first),
-                "this is not a policy: expected an .alpha, .pg, APPL .policy or Pinch .json file");
-  }
-  if (!with_suffix(source.name(), ".alpha", ".pg").empty()) return PolicyFormat::kAlpha;
-  return scanner.word().empty() ? PolicyFormat::kAlpha : PolicyFormat::kGraph;
 }
 
 /// Runs `attach` if the sibling exists. The file that the user named can do without it, so whatever
@@ -80,33 +62,24 @@ PolicyFile read_from_graph(const Source& source, const Model& model) {
   return file;
 }
 
-/// Reads one number per state, from as many lines as it takes. A line may hold several records, but
-/// one that ends a record begun on an earlier line must end with it, or the lengths do not match.
-std::vector<double> read_record(Scanner& scanner, const Source& source, const Model& model) {
-  std::vector<double> values(model.states());
-  scanner.skip_to_word();
-  const std::size_t start = scanner.offset();
-  const std::size_t on_first_line = scanner.numbers(values);
-  for (std::size_t found = on_first_line; found < values.size();) {
-    const std::size_t end = scanner.offset();
-    const bool more = scanner.skip_to_word();
-    const std::string_view gap = source.text().substr(end, scanner.offset() - end);
-    if (!more || std::ranges::count(gap, '\n') > 1) {
-      source.fail(start, misfit(found, "value", values.size(), "state"));
-    }
-    found += scanner.numbers(std::span(values).subspan(found));
-    if (!scanner.word().empty()) {
-      source.fail(start, misfit(on_first_line, "value", values.size(), "state"));
-    }
-  }
-  return values;
-}
-
 }  // namespace
 
-PolicyFile read_policy_file(const std::string& path, const Model& model) {
-  const Source source = read_source(path);
-  switch (format_of(source)) {
+PolicyFormat policy_format_of(const Source& source) {
+  Scanner scanner(source);
+  if (!scanner.skip_to_word()) source.fail(0, "the file is empty, so it holds no policy");
+  const std::string_view first = scanner.word();
+  if (first.starts_with('<')) return PolicyFormat::kAppl;
+  if (first.starts_with('{')) return PolicyFormat::kJson;
+  if (first[0] < '0' || first[0] > '9') {
+    source.fail(source.offset_of(first),
+                "this is not a policy: expected an .alpha, .pg, APPL .policy or Pinch .json file");
+  }
+  if (!with_suffix(source.name(), ".alpha", ".pg").empty()) return PolicyFormat::kAlpha;
+  return scanner.word().empty() ? PolicyFormat::kAlpha : PolicyFormat::kGraph;
+}
+
+PolicyFile read_policy_file(const Source& source, const Model& model) {
+  switch (policy_format_of(source)) {
     case PolicyFormat::kAlpha:
       return read_from_alpha(source, model);
     case PolicyFormat::kGraph:
@@ -119,46 +92,12 @@ PolicyFile read_policy_file(const std::string& path, const Model& model) {
   return read_json(source, model);
 }
 
+PolicyFile read_policy_file(const std::string& path, const Model& model) {
+  return read_policy_file(read_source(path), model);
+}
+
 Policy read_policy(const std::string& path, const Model& model) {
   return read_policy_file(path, model).policy;
-}
-
-std::vector<std::vector<double>> read_terminal_values(const std::string& path, const Model& model) {
-  const Source source = read_source(path);
-  std::vector<std::vector<double>> vectors;
-  for (Scanner scanner(source); scanner.skip_to_word();) {
-    const std::size_t start = scanner.offset();
-    // The action is not used, and some writers put -1 for none.
-    if (const double action = to_number(scanner.word()).value_or(0.5);
-        action != std::floor(action)) {
-      source.fail(start, fmt::format("expected a whole number, which starts each vector of {}",
-                                     counted(model.states(), "value")));
-    }
-    const bool on_own_line = Scanner(scanner).word().empty();
-    vectors.push_back(read_record(scanner, source, model));
-    if (const std::size_t extra = on_own_line ? scanner.skip_line() : 0; extra > 0) {
-      source.fail(start, misfit(model.states() + extra, "value", model.states(), "state"));
-    }
-  }
-  if (vectors.empty()) source.fail(0, "the file holds no vectors");
-  return vectors;
-}
-
-std::vector<SparseVector> read_beliefs(const std::string& path, const Model& model) {
-  const Source source = read_source(path);
-  std::vector<SparseVector> beliefs;
-  for (Scanner scanner(source); scanner.skip_to_word();) {
-    const std::size_t start = scanner.offset();
-    const std::vector<double> masses = read_record(scanner, source, model);
-    if (std::ranges::min(masses) < 0) source.fail(start, "this belief has a negative probability");
-    beliefs.push_back(to_sparse(masses));
-    if (!Renormalizer().fix(beliefs.back(), start)) {
-      source.fail(start, fmt::format("this belief over {} sums to {:.7g}, not 1",
-                                     counted(model.states(), "state"), sum(beliefs.back())));
-    }
-  }
-  if (beliefs.empty()) source.fail(0, "the file holds no beliefs");
-  return beliefs;
 }
 
 }  // namespace pinch

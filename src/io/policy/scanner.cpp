@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -18,7 +19,7 @@ bool ends_word(char letter) { return is_blank(letter) || ends_line(letter) || le
 
 void Scanner::skip_blanks() {
   while (at_ != end_ && is_blank(*at_)) ++at_;
-  if (at_ != end_ && *at_ == '#') at_ = std::find_if(at_, end_, ends_line);
+  if (at_ != end_ && *at_ == '#') skip_line();
 }
 
 bool Scanner::skip_to_word() {
@@ -40,7 +41,7 @@ std::size_t Scanner::numbers(std::span<double> values) {
     const char* stop = scan_number(at_, end_, value);
     if (stop != end_ && !ends_word(*stop)) {
       const std::string_view bad = word();
-      fail(source_->offset_of(bad), why_not_a_number(bad));
+      source_->fail(source_->offset_of(bad), why_not_a_number(bad));
     }
     values[count++] = value;
     // Dense files of sparse policies are mostly one word over and over, which needs no parsing.
@@ -58,7 +59,12 @@ std::size_t Scanner::numbers(std::span<double> values) {
   return count;
 }
 
-std::size_t Scanner::skip_line() {
+void Scanner::skip_line() {
+  // The source ends in a NUL, and this is far quicker than a loop on lines of megabytes.
+  at_ = std::min(end_, at_ + std::strcspn(at_, "\r\n"));
+}
+
+std::size_t Scanner::count_words() {
   std::size_t words = 0;
   while (!word().empty()) ++words;
   return words;
@@ -69,8 +75,9 @@ Index Scanner::index(std::string_view what) { return index(word(), what); }
 Index Scanner::index(std::string_view word, std::string_view what) const {
   const Index value = to_index(to_number(word));
   if (value == kNone) {
-    fail(source_->offset_of(word), fmt::format("expected {}, a whole number from 0, not {}", what,
-                                               word.empty() ? "the end of the line" : quote(word)));
+    source_->fail(source_->offset_of(word),
+                  fmt::format("expected {}, a whole number from 0, not {}", what,
+                              word.empty() ? "the end of the line" : quote(word)));
   }
   return value;
 }

@@ -26,17 +26,15 @@ class Scanner {
   /// Reads numbers from this line until `values` is full, and returns how many there were.
   std::size_t numbers(std::span<double> values);
 
-  /// Skips the rest of this line, and returns how many words it had.
-  std::size_t skip_line();
+  /// Both skip the rest of this line.
+  void skip_line();
+  std::size_t count_words();
 
   /// Reads a whole number, such as "an action", from this line.
   Index index(std::string_view what);
   Index index(std::string_view word, std::string_view what) const;
 
   std::size_t offset() const { return source_->offset_of({at_, end_}); }
-  [[noreturn]] void fail(std::size_t offset, std::string_view message) const {
-    source_->fail(offset, message);
-  }
 
  private:
   void skip_blanks();

@@ -6,8 +6,9 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
-#include "io/policy/json_field.hpp"
+#include "io/json_field.hpp"
 #include "io/policy/scanner.hpp"
+#include "io/policy_file.hpp"
 #include "model/errors.hpp"
 
 namespace pinch {
@@ -23,12 +24,14 @@ struct Shape {
   Index visible_values = 1;
 
   void see_states(std::size_t count) {
-    if (states.size() == 0)
+    if (states.size() == 0) {
       states = Names(static_cast<Index>(std::min<std::size_t>(count, kMostRows)));
+    }
   }
   void see_action(Index action) {
-    if (!actions.named() && action >= actions.size())
+    if (!actions.named() && action >= actions.size()) {
       actions = Names(std::min(action, kMostRows) + 1);
+    }
   }
 };
 
@@ -49,42 +52,48 @@ void see_json(const Source& source, Shape& shape) {
 
 void see_appl(const Source& source, Shape& shape) {
   pugi::xml_document document;
-  document.load_buffer(source.text().data(), source.text().size());
+  document.load_buffer(source.text().data(), source.text().size(), pugi::parse_minimal,
+                       pugi::encoding_utf8);
   const pugi::xml_node vectors = document.child("Policy").child("AlphaVector");
   shape.visible_values = std::max(1U, vectors.attribute("numObsValue").as_uint());
   shape.see_states(std::size_t{shape.visible_values} *
                    std::max(1U, vectors.attribute("vectorLength").as_uint()));
-  for (const pugi::xml_node vector : vectors.children())
+  for (const pugi::xml_node vector : vectors.children()) {
     shape.see_action(vector.attribute("action").as_uint());
+  }
 }
 
 void see_alpha(const Source& source, Shape& shape) {
   for (Scanner scanner(source); scanner.skip_to_word();) {
-    const std::size_t start = scanner.offset();
     shape.see_action(scanner.index("an action"));
-    if (scanner.skip_line() > 0)
-      source.fail(start, "a controller has no values without its model; give --model");
     scanner.skip_to_word();
-    shape.see_states(scanner.skip_line());
+    if (shape.states.size() == 0) shape.see_states(scanner.count_words());
+    scanner.skip_line();
   }
 }
 
 }  // namespace
 
-Model model_to_fit(const std::vector<std::string>& policy_paths) {
+Model model_to_fit(std::span<const Source> policies) {
   Shape shape;
-  for (const std::string& path : policy_paths) {
-    const Source source = read_source(path);
-    Scanner scanner(source);
-    scanner.skip_to_word();
-    const std::string_view first = scanner.word();
-    (first.starts_with('{')   ? see_json
-     : first.starts_with('<') ? see_appl
-                              : see_alpha)(source, shape);
+  for (const Source& source : policies) {
+    switch (policy_format_of(source)) {
+      case PolicyFormat::kAlpha:
+        see_alpha(source, shape);
+        break;
+      case PolicyFormat::kGraph:
+        source.fail(0, "a controller has no values without its model; give --model");
+      case PolicyFormat::kAppl:
+        see_appl(source, shape);
+        break;
+      case PolicyFormat::kJson:
+        see_json(source, shape);
+        break;
+    }
   }
   const std::size_t rows = std::size_t{shape.states.size()} * shape.actions.size();
   if (rows == 0 || rows > kMostRows || shape.states.size() % shape.visible_values != 0) {
-    throw InputError(fmt::format("{} and its fellows fit no one model", policy_paths[0]));
+    throw InputError(fmt::format("{} and its fellows fit no one model", policies[0].name()));
   }
 
   ModelData data{.states = std::move(shape.states),

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <span>
 
+#include "io/source.hpp"
 #include "model/model.hpp"
 
 namespace pinch {
 
 /// A model with the sizes and names that these policy files imply, and no meaningful dynamics: just
 /// enough to read them by. Throws an `InputError` for a `.pg` file, which does not say.
-Model model_to_fit(const std::vector<std::string>& policy_paths);
+Model model_to_fit(std::span<const Source> policies);
 
 }  // namespace pinch

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
@@ -12,9 +11,14 @@
 
 namespace pinch {
 
+std::optional<PolicyFormat> policy_format(std::string_view name) {
+  const auto* found = std::ranges::find(kPolicyFormatNames, name);
+  if (found == kPolicyFormatNames.end()) return std::nullopt;
+  return static_cast<PolicyFormat>(found - kPolicyFormatNames.begin());
+}
+
 std::filesystem::path policy_path(const std::string& prefix, PolicyFormat format) {
-  constexpr std::array kSuffixes{".alpha", ".pg", ".policy", ".json"};
-  return prefix + kSuffixes.at(static_cast<std::size_t>(format));
+  return prefix + '.' + kPolicyFormatNames.at(static_cast<std::size_t>(format));
 }
 
 bool can_hold(PolicyFormat format, const Policy& policy) {

@@ -48,8 +48,6 @@ constexpr Byte<Test> byte_if(Test /*test*/) {
   return {};
 }
 
-constexpr bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
-
 /// A finite number. X3's `double_` does not round correctly.
 struct Real : x3::parser<Real> {
   using attribute_type = double;

@@ -1,7 +1,6 @@
 #include "io/pomdp/preamble.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -55,10 +54,7 @@ Index Items::find(std::string_view word) const {
   if (!names.list().empty()) {
     if (const Index named = names.find(word); named != kNone) return named;
   }
-  Index index = 0;
-  const char* end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, index);
-  return error == std::errc{} && stop == end && index < size ? index : kNone;
+  return digits_below(size, word);
 }
 
 std::string Items::unknown(std::string_view word) const {

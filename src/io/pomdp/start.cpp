@@ -17,8 +17,9 @@ class StartReader {
         diagnostics_(diagnostics) {}
 
   SparseVector read(Renormalizer& renormalizer) const {
-    if (words_.empty())
+    if (words_.empty()) {
       return refuse(statement_.head, "expected the start's states or probabilities");
+    }
     if (statement_.keyword != Keyword::kStart) return subset();
     if (words_.size() == 1 && is_keyword(words_[0], "uniform")) {
       if (states_.find(words_[0]) == kNone) return {};

@@ -69,8 +69,9 @@ void Table::index(Index actions, Index states) {
   for (const Added& each : added_) ++starts_[bucket(each.action, each.state) + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   cells_.resize(added_.size());
-  for (const Added& each : added_)
+  for (const Added& each : added_) {
     cells_[starts_[bucket(each.action, each.state) + 1]++] = each.cell;
+  }
   added_ = {};
 
   Cell* out = cells_.data();

@@ -3,19 +3,26 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/policy/printing.hpp"
 #include "io/pomdp/preamble.hpp"
+#include "io/printing.hpp"
 
 namespace pinch::pomdp {
 namespace {
 
+constexpr std::size_t kBytesPerLine = 50;  // Roughly.
+
 /// Always with a point and never with an exponent: other readers pass integers through 32 bits, and
 /// R's takes no exponents.
-std::string decimal(double value) {
-  std::string text;
-  append_fixed(text, value);
-  if (text.find('.') == std::string::npos) text += ".0";
-  return text;
+void append_decimal(std::string& out, double value) {
+  const std::size_t begin = out.size();
+  append_fixed(out, value);
+  if (out.find('.', begin) == std::string::npos) out += ".0";
+}
+
+/// A space and a number for every column, and the end of the line.
+void append_dense(std::string& out, SparseView row, Index columns) {
+  for (const double chance : to_dense(row, columns)) append_decimal(out += ' ', chance);
+  out += '\n';
 }
 
 class Writer {
@@ -30,7 +37,9 @@ class Writer {
           "before acting, which that format cannot say");
     }
     const ModelData& data = model_.data();
-    sink_.print("discount: {}\nvalues: {}\n", decimal(data.discount),
+    std::string discount;
+    append_decimal(discount, data.discount);
+    sink_.print("discount: {}\nvalues: {}\n", discount,
                 data.objective == Objective::kCost ? "cost" : "reward");
     states_ = declare("states", data.states);
     actions_ = declare("actions", data.actions);
@@ -46,8 +55,9 @@ class Writer {
   /// Returns the words that statements are to use.
   Names declare(std::string_view keyword, const Names& names) {
     std::vector<std::string> words;
-    for (Index index = 0; names.named() && index < names.size(); ++index)
+    for (Index index = 0; names.named() && index < names.size(); ++index) {
       words.push_back(names[index]);
+    }
     if (!words.empty() && !reads_as_names({words.begin(), words.end()})) {
       notes_.push_back(
           fmt::format("the {} are numbered, since .pomdp cannot hold their names", keyword));
@@ -64,45 +74,47 @@ class Writer {
     if (mdp_ && model_.start().size() == 1) {
       return sink_.print("start: {}\n", states_[model_.start()[0].index]);
     }
-    sink_.print("start:");
-    for (const double chance : to_dense(model_.start(), model_.states())) {
-      sink_.print(" {}", decimal(chance));
-    }
-    sink_.print("\n");
+    std::string chances;
+    append_dense(chances, model_.start(), model_.states());
+    sink_.print("start:{}", chances);
+  }
+
+  /// Such as `T: action : state`.
+  void append_head(std::string& out, char table, std::size_t row) const {
+    ((out += table) += ": ") += actions_[static_cast<Index>(row / model_.states())];
+    (out += " : ") += states_[static_cast<Index>(row % model_.states())];
   }
 
   void write_rows(char table, const SparseMatrix& matrix, const Names& columns) {
     sink_.print("\n");
-    for (std::size_t row = 0; row < matrix.rows(); ++row) {
-      const std::string head =
-          fmt::format("{}: {} : {}", table, actions_[static_cast<Index>(row / model_.states())],
-                      states_[static_cast<Index>(row % model_.states())]);
-      if (matrix.row(row).size() < 3 || matrix.row(row).size() * 4 < columns.size()) {
-        for (const auto& [column, chance] : matrix.row(row)) {
-          sink_.print("{} : {} {}\n", head, columns[column], decimal(chance));
-        }
-        continue;
-      }
-      sink_.print("{}\n", head);
-      for (const double chance : to_dense(matrix.row(row), columns.size())) {
-        sink_.print(" {}", decimal(chance));
-      }
-      sink_.print("\n");
-    }
+    sink_.records(matrix.rows(), matrix.nonzeros() * kBytesPerLine,
+                  [&](std::string& out, std::size_t row) {
+                    const SparseView entries = matrix.row(row);
+                    if (entries.size() >= 3 && entries.size() * 4 >= columns.size()) {
+                      append_head(out, table, row);
+                      return append_dense(out += '\n', entries, columns.size());
+                    }
+                    for (const auto& [column, chance] : entries) {
+                      append_head(out, table, row);
+                      (out += " : ") += columns[column];
+                      append_decimal(out += ' ', chance);
+                      out += '\n';
+                    }
+                  });
   }
 
   void write_rewards() {
     // Other readers crash on a file without any reward.
-    const std::string_view outcomes = mdp_ ? "*" : "* : *";
-    sink_.print("\nR: * : * : {} 0.0\n", outcomes);
-    for (Index action = 0; action < model_.actions(); ++action) {
-      for (Index state = 0; state < model_.states(); ++state) {
-        const double value = model_.in_own_units(model_.reward(action, state));
-        if (value == 0) continue;
-        sink_.print("R: {} : {} : {} {}\n", actions_[action], states_[state], outcomes,
-                    decimal(value));
-      }
-    }
+    const std::string_view outcomes = mdp_ ? " : * " : " : * : * ";
+    sink_.print("\nR: * : *{}0.0\n", outcomes);
+    const std::vector<double>& rewards = model_.data().rewards;
+    sink_.records(rewards.size(), rewards.size() * kBytesPerLine,
+                  [&](std::string& out, std::size_t row) {
+                    if (rewards[row] == 0) return;
+                    append_head(out, 'R', row);
+                    append_decimal(out += outcomes, model_.in_own_units(rewards[row]));
+                    out += '\n';
+                  });
   }
 
   const Model& model_;

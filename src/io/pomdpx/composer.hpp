@@ -1,4 +1,4 @@
-// Prints the elements of a POMDPX file. Variables and values come as plain text and are escaped.
+// Prints the elements of a POMDPX file. Names must already be escaped for XML.
 #pragma once
 
 #include <span>
@@ -31,6 +31,10 @@ class Composer {
   void entry(std::string_view instance, std::initializer_list<double> numbers) {
     entry(instance, std::span(numbers.begin(), numbers.size()));
   }
+  /// For tables of many entries: see `write_records`, whose `append` is to call `append_entry`.
+  void entries(std::size_t count, std::size_t numbers, const RecordPrinter& append);
+  void append_entry(std::string& out, std::string_view instance,
+                    std::span<const double> numbers) const;
 
   void finish();
 

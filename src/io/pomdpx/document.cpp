@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "io/words.hpp"
-
 namespace pinch::pomdpx {
 namespace {
 
@@ -16,12 +14,6 @@ constexpr std::size_t kGrowthPerByte = 1000;
 std::string tag(Element element) { return fmt::format("<{}>", printable(element.name())); }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
 
 Document::Document(Diagnostics& diagnostics)
     : diagnostics_(&diagnostics),

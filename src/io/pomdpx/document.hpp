@@ -10,6 +10,7 @@
 
 #include "io/limits.hpp"
 #include "io/source.hpp"
+#include "io/words.hpp"
 
 namespace pinch::pomdpx {
 
@@ -68,10 +69,6 @@ class Document {
   std::string buffer_;
   pugi::xml_document tree_;
 };
-
-inline bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
-
-std::string_view trimmed(std::string_view text);
 
 template <typename Visit>
 void Document::for_each_word(Element element, const Visit& visit) const {

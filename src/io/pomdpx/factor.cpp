@@ -39,8 +39,9 @@ struct Matches {
   template <typename Visit>
   void for_each(const Visit& visit, std::size_t at = 0, Index combination = 0,
                 Index step = 0) const {
-    for (; at < axes.size() && pattern[at] < kEach; ++at)
+    for (; at < axes.size() && pattern[at] < kEach; ++at) {
       combination += pattern[at] * axes[at].stride;
+    }
     if (at == axes.size()) return visit(combination, step);
     const bool each = pattern[at] == kEach;
     for (Index value = 0; value < axes[at].size; ++value) {

@@ -85,8 +85,9 @@ class Joint {
   SparseView row(Index first = 0) {
     row_.clear();
     descend(0, first, 1);
-    if (!std::ranges::is_sorted(row_, {}, &Entry::index))
+    if (!std::ranges::is_sorted(row_, {}, &Entry::index)) {
       std::ranges::sort(row_, {}, &Entry::index);
+    }
     return row_;
   }
 

@@ -193,8 +193,9 @@ class DiagramReader : Context {
     }
     const Index number = variables.find(document.attribute(element, "var"));
     const std::size_t axis = axis_of(element, number);
-    if (axis < builder.parents())
+    if (axis < builder.parents()) {
       fail(element, "a <SubDAG> must be about the table's own variable");
+    }
     if (type == "uniform") return write(element, 1.0 / variable(axis).size);
     if (type == "deterministic") {
       return with_value(axis, value_of(element, axis), [&] { write(element, 1); });

@@ -102,8 +102,9 @@ class Reader {
   }
 
   void add_once(Group& group, Index number, std::string_view word) const {
-    if (std::ranges::count(group, number) > 0)
+    if (std::ranges::count(group, number) > 0) {
       document_.fail(word, quote(word) + " is listed twice");
+    }
     group.push_back(number);
   }
 

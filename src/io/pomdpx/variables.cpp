@@ -1,7 +1,6 @@
 #include "io/pomdpx/variables.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <utility>
@@ -29,11 +28,7 @@ std::string as_utf8(std::string_view text) {
 
 Index Variable::find(std::string_view word) const {
   if (!values.list().empty()) return values.find(word);
-  Index value = 0;
-  const char* end = word.data() + word.size();
-  if (!word.starts_with(prefix)) return kNone;
-  const auto [stop, error] = std::from_chars(word.data() + 1, end, value);
-  return error == std::errc{} && stop == end && value < size ? value : kNone;
+  return word.starts_with(prefix) ? digits_below(size, word.substr(1)) : kNone;
 }
 
 std::string Variable::unknown(std::string_view word) const {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/escape.hpp"
 #include "io/mixed_names.hpp"
 #include "io/pomdpx/composer.hpp"
+#include "io/words.hpp"
 
 namespace pinch::pomdpx {
 namespace {
@@ -57,12 +59,17 @@ class Writer {
 
  private:
   Values usable(const Names& names, char prefix, std::string_view what) {
-    for (Index index = 0; names.named() && index < names.size(); ++index) {
-      if (names[index] != "-") continue;
-      notes_.push_back(fmt::format("the {} are numbered, since '-' is no name in POMDPX", what));
-      return {Names(names.size()), prefix};
+    if (!names.named()) return {names, prefix};
+    std::vector<std::string> escaped;
+    for (Index index = 0; index < names.size(); ++index) {
+      if (names[index] == "-" || printable(names[index]) != names[index]) {
+        notes_.push_back(fmt::format("the {} are numbered, since {} is no name in POMDPX", what,
+                                     quote(names[index])));
+        return {Names(names.size()), prefix};
+      }
+      escaped.push_back(markup_text(names[index]));
     }
-    return {names, prefix};
+    return {Names(std::move(escaped)), prefix};
   }
 
   /// The action and the state variables of one slice.
@@ -71,17 +78,19 @@ class Writer {
                        has_hidden_ ? fmt::format(" state_{}", slice) : "");
   }
 
-  /// Calls `visit(action, state, their instance)`.
-  template <typename Visit>
-  void for_each_row(const Visit& visit) const {
-    for (Index action = 0; action < model_.actions(); ++action) {
-      for (Index state = 0; state < model_.states(); ++state) {
-        std::string instance = actions_[action] + ' ';
-        if (has_visible_) instance += visible_[model_.visible_part(state)] + ' ';
-        if (has_hidden_) instance += hidden_[state % hidden_.size()] + ' ';
-        visit(action, state, instance);
-      }
-    }
+  /// Calls `append(text, action, state, their instance)` from several threads, for a table of about
+  /// so many numbers.
+  template <typename Append>
+  void write_rows(std::size_t numbers, const Append& append) {
+    composer_.entries(model_.data().rewards.size(), numbers,
+                      [&](std::string& out, std::size_t row) {
+                        const auto action = static_cast<Index>(row / model_.states());
+                        const auto state = static_cast<Index>(row % model_.states());
+                        std::string instance = actions_[action] + ' ';
+                        if (has_visible_) (instance += visible_[model_.visible_part(state)]) += ' ';
+                        if (has_hidden_) (instance += hidden_[state % hidden_.size()]) += ' ';
+                        append(out, action, state, instance);
+                      });
   }
 
   Factored factored(SparseView distribution) const {
@@ -100,20 +109,26 @@ class Writer {
     return parts;
   }
 
-  void write_row(const std::string& instance, SparseView row, const Values& columns) {
+  void append_entry(std::string& out, const std::string& instance, double number) const {
+    composer_.append_entry(out, instance, {&number, 1});
+  }
+
+  void append_row(std::string& out, const std::string& instance, SparseView row,
+                  const Values& columns) const {
     constexpr std::size_t kNumbersPerEntry = 30;
     if (row.size() * kNumbersPerEntry >= columns.size()) {
-      return composer_.entry(instance + '-', to_dense(row, columns.size()));
+      return composer_.append_entry(out, instance + '-', to_dense(row, columns.size()));
     }
-    for (const auto& [column, chance] : row) composer_.entry(instance + columns[column], {chance});
+    for (const auto& [column, chance] : row) append_entry(out, instance + columns[column], chance);
   }
 
   /// APPL wants a row even for visible values that cannot occur, so those get the first hidden one.
-  void write_hidden_by_visible(const std::string& instance, const Factored& parts) {
+  void append_hidden_by_visible(std::string& out, const std::string& instance,
+                                const Factored& parts) const {
     for (std::size_t at = 0; at < parts.visible.size(); ++at) {
       const std::string given = instance + visible_[parts.visible[at].index] + ' ';
-      if (parts.hidden[at][0].index != 0) composer_.entry(given + hidden_[0], {0});
-      write_row(given, parts.hidden[at], hidden_);
+      if (parts.hidden[at][0].index != 0) append_entry(out, given + hidden_[0], 0);
+      append_row(out, given, parts.hidden[at], hidden_);
     }
   }
 
@@ -131,39 +146,52 @@ class Writer {
     }
     composer_.table("state_0", "visible_0");
     composer_.entry("* " + hidden_[0], {1});
-    write_hidden_by_visible("", parts);
+    composer_.entries(1, model_.start().size(), [&](std::string& out, std::size_t) {
+      append_hidden_by_visible(out, "", parts);
+    });
   }
 
   void write_visible_transitions() {
     composer_.table("visible_1", parents(0));
-    for_each_row([&](Index action, Index state, const std::string& instance) {
-      const SparseVector next = factored(model_.transitions(action, state)).visible;
-      visible_is_random_ = visible_is_random_ || next.size() > 1;
-      write_row(instance, next, visible_);
+    write_rows(model_.data().transitions.nonzeros(), [&](std::string& out, Index action,
+                                                         Index state, const std::string& instance) {
+      append_row(out, instance, factored(model_.transitions(action, state)).visible, visible_);
     });
   }
 
+  bool visible_is_random() const {
+    const SparseMatrix& transitions = model_.data().transitions;
+    for (std::size_t row = 0; row < transitions.rows(); ++row) {
+      const SparseView next = transitions.row(row);
+      if (model_.visible_part(next.front().index) != model_.visible_part(next.back().index)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   void write_hidden_transitions() {
-    composer_.table("state_1", parents(0) + (visible_is_random_ ? " visible_1" : ""));
-    if (visible_is_random_) composer_.entry("* * * * " + hidden_[0], {1});
-    for_each_row([&](Index action, Index state, const std::string& instance) {
-      const Factored parts = factored(model_.transitions(action, state));
-      if (visible_is_random_) return write_hidden_by_visible(instance, parts);
-      write_row(instance, parts.hidden[0], hidden_);
-    });
+    const bool by_visible = visible_is_random();
+    composer_.table("state_1", parents(0) + (by_visible ? " visible_1" : ""));
+    if (by_visible) composer_.entry("* * * * " + hidden_[0], {1});
+    write_rows(model_.data().transitions.nonzeros(),
+               [&](std::string& out, Index action, Index state, const std::string& instance) {
+                 const Factored parts = factored(model_.transitions(action, state));
+                 if (by_visible) return append_hidden_by_visible(out, instance, parts);
+                 append_row(out, instance, parts.hidden[0], hidden_);
+               });
   }
 
   void write_emissions() {
     composer_.observation_section();
     composer_.table("obs_sensor", parents(1));
-    SparseVector sensed;
-    for_each_row([&](Index action, Index state, const std::string& instance) {
-      sensed.clear();
-      for (const auto& [observation, chance] : model_.emissions(action, state)) {
-        sensed.push_back({observation % signals_.size(), chance});
-      }
-      write_row(instance, sensed, signals_);
-    });
+    write_rows(model_.data().emissions.nonzeros(),
+               [&](std::string& out, Index action, Index state, const std::string& instance) {
+                 const SparseView seen = model_.emissions(action, state);
+                 SparseVector sensed(seen.begin(), seen.end());
+                 for (Entry& entry : sensed) entry.index %= signals_.size();
+                 append_row(out, instance, sensed, signals_);
+               });
   }
 
   void write_rewards() {
@@ -172,10 +200,13 @@ class Writer {
     }
     composer_.reward_section(parents(0));
     composer_.entry(has_visible_ && has_hidden_ ? "* * *" : "* *", {0});
-    for_each_row([&](Index action, Index state, const std::string& instance) {
-      const double reward = model_.reward(action, state);
-      if (reward != 0) composer_.entry(instance.substr(0, instance.size() - 1), {reward});
-    });
+    write_rows(model_.data().rewards.size(),
+               [&](std::string& out, Index action, Index state, const std::string& instance) {
+                 const double reward = model_.reward(action, state);
+                 if (reward != 0) {
+                   append_entry(out, instance.substr(0, instance.size() - 1), reward);
+                 }
+               });
   }
 
   const Model& model_;
@@ -187,7 +218,6 @@ class Writer {
   Values signals_;
   bool has_visible_;
   bool has_hidden_;
-  bool visible_is_random_ = false;
 };
 
 }  // namespace

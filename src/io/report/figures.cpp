@@ -2,16 +2,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "io/escape.hpp"
-#include "io/policy/json_field.hpp"
+#include "io/json_field.hpp"
 #include "io/words.hpp"
 #include "model/errors.hpp"
-#include "value/controller.hpp"
 #include "value/lookahead.hpp"
 
 namespace pinch {
@@ -100,8 +95,9 @@ std::vector<Returns> read_returns(const Source& source) {
   std::vector<Returns> players;
   for (const JsonField& result : document.root()["results"].items()) {
     Returns returns{result["name"].text(), result["mean"].number()};
-    if (!result["ci95"].items(2, "[low, high]")[0].is_null())
+    if (!result["ci95"].items(2, "[low, high]")[0].is_null()) {
       returns.interval = result["ci95"].numbers();
+    }
     if (result.has("quantiles")) {
       const auto [lowest, highest] = std::ranges::minmax(result["quantiles"].member_numbers());
       returns.quantiles = {lowest, highest};
@@ -119,9 +115,10 @@ Chart returns_chart(const std::vector<Returns>& players) {
     const auto at = static_cast<double>(player);
     chart.series.push_back({name, player, {{at - 0.3, mean}, {at + 0.3, mean}}});
     for (const auto& [range, width] : {std::pair(&interval, 10.0), {&quantiles, 1.0}}) {
-      if (!range->empty())
+      if (!range->empty()) {
         chart.series.push_back(
             {"", player, {{at, range->front()}, {at, range->back()}}, false, width});
+      }
     }
   }
   return chart;
@@ -134,8 +131,9 @@ Chart value_chart(const Model& model, const std::vector<NamedPolicy>& policies) 
               {model.data().objective == Objective::kCost ? "cost" : "value"}};
   for (std::size_t index = 0; index < policies.size(); ++index) {
     const BeliefValuer value = belief_valuer(model, policies[index]);
-    if (index > 0)
+    if (index > 0) {
       chart.series.push_back({policies[index].name, model.actions() + index - 1, {}, true});
+    }
     for (int sample = 0; sample <= kSamples; ++sample) {
       const double second = 1.0 * sample / kSamples;
       const auto [action, worth] = value(to_sparse({{1 - second, second}}));
@@ -148,43 +146,6 @@ Chart value_chart(const Model& model, const std::vector<NamedPolicy>& policies) 
     }
   }
   return chart;
-}
-
-std::string controller_dot(const Model& model, const Policy& policy) {
-  constexpr std::size_t kMostNodes = 60;  // More cannot be read, and take Graphviz long.
-  using NodeId = std::pair<std::size_t, Index>;
-  std::vector<NodeId> queue;
-  const auto name_of = [&](const NodeId& place) {
-    const auto known = static_cast<std::size_t>(std::ranges::find(queue, place) - queue.begin());
-    if (known == kMostNodes) return std::string("more");
-    if (known == queue.size()) queue.push_back(place);
-    return fmt::format("n{}", known);
-  };
-
-  std::string dot =
-      "digraph policy {\n  rankdir=LR;\n  node [fontname=\"sans-serif\" shape=box "
-      "style=rounded];\n  edge [fontname=\"sans-serif\" fontsize=11];\n  start "
-      "[shape=plaintext];\n";
-  for (const Index node : start_nodes(policy, model))
-    dot += fmt::format("  start -> {};\n", name_of({policy.stages.size() - 1, node}));
-  for (std::size_t index = 0; index < queue.size(); ++index) {
-    const auto [stage, id] = queue[index];
-    const Node& node = policy.stages[stage].nodes[id];
-    dot +=
-        fmt::format("  n{} [label=\"{}\"];\n", index, dot_text(model.data().actions[node.action]));
-    if (policy.finite && stage == 0) continue;
-    std::map<std::string, std::vector<Index>> observations;
-    for (const auto& [observation, next] : node.links)
-      observations[name_of({policy.finite ? stage - 1 : 0, next})].push_back(observation);
-    for (const auto& [target, seen] : observations) {
-      std::string label;
-      for (const Index observation : seen)
-        (label += label.empty() ? "" : "\\n") += dot_text(model.data().observations[observation]);
-      dot += fmt::format("  n{} -> {} [label=\"{}\"];\n", index, target,
-                         observations.size() == 1 ? "" : label);
-    }
-  }
-  return dot + "}\n";
 }
 
 }  // namespace pinch

@@ -44,7 +44,4 @@ struct NamedPolicy {
 /// it.
 Chart value_chart(const Model& model, const std::vector<NamedPolicy>& policies);
 
-/// The nodes of a controller that are nearest to its start, in Graphviz's language.
-std::string controller_dot(const Model& model, const Policy& policy);
-
 }  // namespace pinch

@@ -34,8 +34,9 @@ TEST(Cases, ErrorsNameTheirLine) {
 
 double best_reward(const Model& model, SparseView belief) {
   double best = -kInfinity;
-  for (Index action = 0; action < model.actions(); ++action)
+  for (Index action = 0; action < model.actions(); ++action) {
     best = std::max(best, dot(belief, model.rewards(action)));
+  }
   return best;
 }
 
@@ -134,8 +135,9 @@ INSTANTIATE_TEST_SUITE_P(Listed, PublicModel, testing::ValuesIn(public_rows()),
                          });
 
 TEST(Generators, AgreeWithThePublishedModels) {
-  if (!std::filesystem::exists(public_model("expected.tsv")))
+  if (!std::filesystem::exists(public_model("expected.tsv"))) {
     GTEST_SKIP() << "the public models are missing";
+  }
   const auto rock_sample = [](Index size, Index rocks) {
     std::string text;
     write_rock_sample({size, rocks}, [&](std::string_view piece) { text += piece; });

@@ -310,8 +310,9 @@ class DenseTable {
 
   void add(const At& at, std::size_t named, const std::vector<double>& numbers) {
     text_ += keyword_;
-    for (std::size_t axis = 0; axis < named; ++axis)
+    for (std::size_t axis = 0; axis < named; ++axis) {
       text_ += at[axis] == kNone ? ": *" : fmt::format(": {}", at[axis]);
+    }
     for (const double number : numbers) text_ += fmt::format(" {}", number);
     text_ += '\n';
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {

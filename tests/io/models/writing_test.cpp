@@ -138,8 +138,9 @@ TEST(FuzzCorpus, ModelsAreSoundOrRefused) {
       const std::string text = read_text(file.path());
       EXPECT_EQ(try_model(text), !file.path().filename().string().starts_with("bad-"))
           << file.path();
-      for (std::size_t cut = 0; cut < text.size(); cut += 7)
+      for (std::size_t cut = 0; cut < text.size(); cut += 7) {
         EXPECT_NO_THROW(try_model(text.substr(0, cut)));
+      }
     }
   }
 }

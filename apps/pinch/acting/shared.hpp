@@ -1,4 +1,4 @@
-// The subcommands that act in a model, and what they share.
+// What `simulate`, `query` and `learn` share.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,6 @@
 #include "model/names.hpp"
 
 namespace pinch::app {
-
-Command simulate_command();
-Command query_command();
-Command learn_command();
 
 struct CommonOptions {
   std::string model;

@@ -1,4 +1,4 @@
-#include "io/policy/printing.hpp"
+#include "io/printing.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,8 +10,6 @@
 
 namespace pinch {
 namespace {
-
-constexpr std::size_t kRunLength = 256;
 
 /// Adding zero turns -0 into 0.
 double writable(double value) { return std::isinf(value) ? std::copysign(1e99, value) : value + 0; }
@@ -37,42 +35,8 @@ void append_fixed(std::string& out, double value, std::optional<int> decimals) {
   }
 }
 
-DensePrinter::DensePrinter(const Stage& stage, const Blocks& blocks, std::optional<int> decimals)
-    : blocks_(&blocks), decimals_(decimals) {
-  std::string outside;
-  append_fixed(outside, stage.outside, decimals);
-  outside += ' ';
-  outside_width_ = outside.size();
-  for (std::size_t copy = 0; copy < kRunLength; ++copy) outside_run_ += outside;
-}
-
-void DensePrinter::append(std::string& out, const Node& node, Index begin, Index end) const {
-  const std::span<const Index> states = blocks_->states(node.block);
-  for (auto state = std::lower_bound(states.begin(), states.end(), begin);
-       state != states.end() && *state < end; ++state) {
-    append_outside(out, *state - begin);
-    append_fixed(out, node.values[state - states.begin()], decimals_);
-    out += ' ';
-    begin = *state + 1;
-  }
-  append_outside(out, end - begin);
-}
-
-void DensePrinter::append_outside(std::string& out, std::size_t states) const {
-  while (states > 0) {
-    const std::size_t run = std::min(states, kRunLength);
-    out.append(outside_run_.data(), run * outside_width_);
-    states -= run;
-  }
-}
-
-std::size_t DensePrinter::bytes(std::size_t values, std::size_t inside) const {
-  return inside * (decimals_ ? *decimals_ + 5 : kBytesPerValue) +
-         (values - inside) * outside_width_;
-}
-
-void write_records(AtomicFile& file, std::size_t count, std::size_t bytes,
-                   const std::function<void(std::string&, std::size_t)>& append) {
+void write_records(const Drain& drain, std::size_t count, std::size_t bytes,
+                   const RecordPrinter& append) {
   constexpr std::size_t kPieceBytes = 256 << 10;
   constexpr std::size_t kPieces = 8;
   const std::size_t per_piece = 1 + kPieceBytes * count / (bytes + 1);
@@ -89,14 +53,8 @@ void write_records(AtomicFile& file, std::size_t count, std::size_t bytes,
       }
       pieces[piece] = std::move(text);
     });
-    for (std::size_t piece = 0; piece < used; ++piece) file.write(pieces[piece]);
+    for (std::size_t piece = 0; piece < used; ++piece) drain(pieces[piece]);
   }
-}
-
-std::size_t stored_values(const Stage& stage) {
-  std::size_t values = 0;
-  for (const Node& node : stage.nodes) values += node.values.size();
-  return values;
 }
 
 }  // namespace pinch

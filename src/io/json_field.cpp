@@ -1,6 +1,7 @@
-#include "io/policy/json_field.hpp"
+#include "io/json_field.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -12,6 +13,8 @@ namespace pinch {
 namespace {
 
 using Json = nlohmann::json;
+
+constexpr const char* kListOffset = "list at";
 
 /// Adds the keys and positions that lead to the target, last first. No field of ours lies deep.
 bool find_path(const Json& value, const Json* target, int depth, std::vector<std::string>& path) {
@@ -76,6 +79,45 @@ std::string cause(const Json::exception& error) {
          printable(text.substr(0, std::min<std::size_t>(text.find("; last"), 200)));
 }
 
+/// The library reads a number ten times slower than `scan_number` does, and a large policy is
+/// little else than lists of `values`. This puts `{kListOffset: N}` in the place of each.
+std::string without_value_lists(std::string_view text) {
+  constexpr std::string_view kKey = R"("values")";
+  std::string rest;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.find(kKey, at)) != std::string_view::npos;) {
+    at = skip_space(text, at + kKey.size());
+    const std::size_t open = skip_space(text, at + 1);
+    if (!text.substr(at).starts_with(':') || !text.substr(open).starts_with('[')) continue;
+    // The source ends in a NUL.
+    at = open + 1 + std::strcspn(text.data() + open + 1, "[]{\"");
+    if (!text.substr(at).starts_with(']')) continue;
+    rest += text.substr(copied, open - copied);
+    rest += fmt::format(R"({{"{}":{}}})", kListOffset, open);
+    copied = at + 1;
+  }
+  return rest += text.substr(copied);
+}
+
+/// Reads the list of numbers that opens at this offset.
+std::vector<double> scan_list(const Source& source, std::size_t open) {
+  const std::string_view text = source.text();
+  const char* end = text.data() + std::min(text.find(']', open), text.size());
+  const auto next_mark = [&](const char* from) { return std::find_if_not(from, end, is_space); };
+  std::vector<double> numbers;
+  const char* at = text.data() + open;
+  if (next_mark(at + 1) == end) return numbers;
+  numbers.reserve(std::count(at, end, ',') + 1);
+  while (at != end) {
+    const char* begin = next_mark(at + 1);
+    at = scan_number(begin, end, numbers.emplace_back());
+    const bool found = at != begin;
+    at = next_mark(at);
+    if (!found || (at != end && *at != ',')) source.fail(begin - text.data(), "expected a number");
+  }
+  return numbers;
+}
+
 }  // namespace
 
 std::string json_string(const std::string& text) {
@@ -115,6 +157,9 @@ double JsonField::number() const {
 }
 
 std::vector<double> JsonField::numbers() const {
+  if (has(kListOffset)) {
+    return scan_list(*source_, (*this)[kListOffset].index(source_->text().size(), "an offset"));
+  }
   std::vector<double> numbers;
   numbers.reserve(value_->size());
   for (const JsonField& item : items()) numbers.push_back(item.number());
@@ -142,7 +187,9 @@ void JsonField::fail(std::string_view message) const {
 JsonDocument::JsonDocument(const Source& source) : source_(&source) {
   const std::string_view text = source.text();
   try {
-    root_ = std::make_shared<Json>(Json::parse(text.data(), text.data() + text.size()));
+    Json root = Json::parse(without_value_lists(text), nullptr, false);
+    // Only the whole text gives a fault its true position.
+    root_ = std::make_shared<Json>(root.is_discarded() ? Json::parse(text) : std::move(root));
   } catch (const Json::parse_error& error) {
     source.fail(error.byte - 1, cause(error));
   } catch (const Json::exception& error) {

@@ -1,33 +1,22 @@
-#include "pinch/commands.hpp"
+#include "pinch/acting/shared.hpp"
 
 #include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
 
+#include "common/arguments.hpp"
 #include "io/words.hpp"
 #include "model/errors.hpp"
-#include "pinch/acting/acting.hpp"
 
 namespace pinch::app {
 
-std::vector<Command> acting_commands() {
-  return {simulate_command(), query_command(), learn_command()};
-}
-
 std::vector<Argument> with_common_arguments(CommonOptions& options, std::vector<Argument> own) {
-  own.insert(own.begin(), {.names = "model",
-                           .field = &options.model,
-                           .help = "A .pomdp or POMDPX file, which may be gzipped",
-                           .value_name = "MODEL",
-                           .required = true});
-  own.insert(own.end(),
-             {{"--discount", &options.discount, "Replace the model's discount", "D", 0, 1},
-              {"--seed", &options.seed, "Chooses the random numbers", "N", 0},
-              {"--threads", &options.threads, "At most this many threads; 0 means one per core",
-               "N", 0, 1e6},
-              {"--json", &options.json, "Print JSON"}});
-  return own;
+  return std::vector{model_argument(options.model)} + std::move(own) +
+         std::vector<Argument>{discount_argument(options.discount),
+                               {"--seed", &options.seed, "Chooses the random numbers", "N", 0},
+                               threads_argument(options.threads),
+                               json_argument(options.json)};
 }
 
 void show_episodes(StatusLine& line, double share, std::int64_t episodes, double mean) {

@@ -33,6 +33,7 @@ class JsonField {
 
   const std::string& text() const;
   double number() const;
+  /// The only way to read a list of numbers under the key "values".
   std::vector<double> numbers() const;
   /// The values of an object, of which there must be one.
   std::vector<double> member_numbers() const;

@@ -1,4 +1,4 @@
-#include "pinch/commands.hpp"
+#include "pinch/workflow/results.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,17 +7,11 @@
 
 #include "common/program.hpp"
 #include "io/words.hpp"
-#include "pinch/workflow/workflow.hpp"
 
 namespace pinch::app {
 
-std::vector<Command> workflow_commands() {
-  return {batch_command(), compare_command(), report_command()};
-}
-
-Summary load_summary(const std::string& path) {
-  return read_summary(
-      read_source(std::filesystem::is_directory(path) ? path + "/summary.json" : path));
+Source read_result(const std::string& path) {
+  return read_source(std::filesystem::is_directory(path) ? path + "/summary.json" : path);
 }
 
 std::string describe(const std::vector<Verdict>& verdicts) {

@@ -1,0 +1,55 @@
+#include "io/report/controller_graph.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/escape.hpp"
+#include "io/words.hpp"
+#include "value/controller.hpp"
+
+namespace pinch {
+
+std::string controller_dot(const Model& model, const Policy& policy) {
+  constexpr std::size_t kMostNodes = 60;  // More cannot be read, and take Graphviz long.
+  using NodeId = std::pair<std::size_t, Index>;
+  std::vector<NodeId> queue;
+  const auto name_of = [&](const NodeId& place) {
+    const auto known = static_cast<std::size_t>(std::ranges::find(queue, place) - queue.begin());
+    if (known == kMostNodes) return std::string("more");
+    if (known == queue.size()) queue.push_back(place);
+    return fmt::format("n{}", known);
+  };
+
+  std::string dot =
+      "digraph policy {\n  rankdir=LR;\n  node [fontname=\"sans-serif\" shape=box "
+      "style=rounded];\n  edge [fontname=\"sans-serif\" fontsize=11];\n  start "
+      "[shape=plaintext];\n";
+  for (const Index node : start_nodes(policy, model)) {
+    dot += fmt::format("  start -> {};\n", name_of({policy.stages.size() - 1, node}));
+  }
+  for (std::size_t index = 0; index < queue.size(); ++index) {
+    const auto [stage, id] = queue[index];
+    const Node& node = policy.stages[stage].nodes[id];
+    dot +=
+        fmt::format("  n{} [label=\"{}\"];\n", index, dot_text(model.data().actions[node.action]));
+    if (policy.finite && stage == 0) continue;
+    std::map<std::string, std::vector<Index>> observations;
+    for (const auto& [observation, next] : node.links) {
+      observations[name_of({policy.finite ? stage - 1 : 0, next})].push_back(observation);
+    }
+    for (const auto& [target, seen] : observations) {
+      std::string label;
+      for (const Index observation : seen) {
+        (label += label.empty() ? "" : "\\n") += dot_text(model.data().observations[observation]);
+      }
+      dot += fmt::format("  n{} -> {} [label=\"{}\"];\n", index, target,
+                         observations.size() == 1 ? "" : label);
+    }
+  }
+  return dot + "}\n";
+}
+
+}  // namespace pinch
