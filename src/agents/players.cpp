@@ -1,93 +1,17 @@
 #include "agents/players.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "agents/belief_agent.hpp"
 #include "agents/learning/table_agent.hpp"
-#include "agents/stage_value.hpp"
+#include "agents/vector_agent.hpp"
 #include "model/errors.hpp"
 #include "value/lookahead.hpp"
 
 namespace pinch {
 namespace {
-
-/// What all agents of one policy of alpha vectors share.
-struct Vectors {
-  const Model& model;
-  std::shared_ptr<const Policy> policy;
-  std::vector<StageValue> stages;
-
-  Index first_stage() const { return static_cast<Index>(stages.size() - 1); }
-  bool last_step(Index stage) const { return policy->finite && stage == 0; }
-  const StageValue& after(Index stage) const { return stages[stage > 0 ? stage - 1 : 0]; }
-};
-
-/// Values each action by its reward and the best vectors of the beliefs that may follow.
-class Lookahead {
- public:
-  explicit Lookahead(const Vectors& vectors) : vectors_(&vectors), updater_(vectors.model) {}
-
-  double value(SparseView belief, Index stage, Index action) {
-    const Model& model = vectors_->model;
-    double later = 0;
-    if (!vectors_->last_step(stage)) {
-      for (const Successor& next : updater_.successors(belief, action)) {
-        later += next.probability * vectors_->after(stage).best(next.belief, scratch_).value;
-      }
-    }
-    return dot(belief, model.rewards(action)) + model.discount() * later;
-  }
-
- private:
-  const Vectors* vectors_;
-  BeliefUpdater updater_;
-  StageValue::Scratch scratch_;
-};
-
-class VectorAgent final : public BeliefAgent {
- public:
-  VectorAgent(std::shared_ptr<const Vectors> vectors, bool look_ahead)
-      : BeliefAgent(vectors->model, vectors->first_stage()),
-        vectors_(std::move(vectors)),
-        lookahead_(*vectors_),
-        look_ahead_(look_ahead) {}
-
-  std::vector<std::optional<double>> action_values() override {
-    std::vector<std::optional<double>> values;
-    for (Index action = 0; action < vectors_->model.actions(); ++action) {
-      values.emplace_back(lookahead_.value(belief(), stage(), action));
-    }
-    return values;
-  }
-
- private:
-  Index choose() override {
-    const StageValue& now = vectors_->stages[stage()];
-    const Index labelled = now.stage().nodes[now.best(belief(), scratch_).node].action;
-    // Only the last step's own vectors know of any terminal values.
-    if (!look_ahead_ || vectors_->last_step(stage())) return labelled;
-
-    // The label wins ties: without discount, waiting for ever can look as good as getting on.
-    Index chosen = labelled;
-    double highest = lookahead_.value(belief(), stage(), labelled);
-    highest += 1e-11 * std::abs(highest);
-    for (Index action = 0; action < vectors_->model.actions(); ++action) {
-      if (action == labelled) continue;
-      const double value = lookahead_.value(belief(), stage(), action);
-      if (value > highest) chosen = action;
-      highest = std::max(highest, value);
-    }
-    return chosen;
-  }
-
-  std::shared_ptr<const Vectors> vectors_;
-  Lookahead lookahead_;
-  bool look_ahead_;
-  StageValue::Scratch scratch_;
-};
 
 /// Looks one step ahead onto an upper bound.
 class BoundAgent final : public BeliefAgent {
@@ -120,27 +44,29 @@ class BoundAgent final : public BeliefAgent {
 
 class ControllerAgent final : public Agent {
  public:
-  explicit ControllerAgent(std::shared_ptr<const Vectors> vectors) : vectors_(std::move(vectors)) {}
+  ControllerAgent(const Model& model, std::shared_ptr<const PolicyValues> values)
+      : model_(&model), values_(std::move(values)) {}
 
   void begin(SparseView belief, Random) override {
-    stage_ = vectors_->first_stage();
-    node_ = vectors_->stages[stage_].best(belief, scratch_).node;
+    stage_ = values_->first_stage();
+    node_ = values_->stages[stage_].best(belief, scratch_).node;
   }
 
   Index act() override { return node().action; }
 
   void observe(Index action, Index observation) override {
-    if (vectors_->last_step(stage_)) return;
+    if (values_->last_step(stage_)) return;
     const Index next = action == node().action ? node().next(observation) : kNone;
-    if (next == kNone) cannot_follow(vectors_->model, node_, action, observation);
+    if (next == kNone) cannot_follow(*model_, node_, action, observation);
     node_ = next;
     if (stage_ > 0) --stage_;
   }
 
  private:
-  const Node& node() const { return vectors_->policy->stages[stage_].nodes[node_]; }
+  const Node& node() const { return values_->policy->stages[stage_].nodes[node_]; }
 
-  std::shared_ptr<const Vectors> vectors_;
+  const Model* model_;
+  std::shared_ptr<const PolicyValues> values_;
   StageValue::Scratch scratch_;
   Index stage_ = 0;
   Index node_ = 0;
@@ -208,13 +134,12 @@ struct PlayerMaker {
           "the policy has no links between its vectors, so it cannot be played as a controller; "
           "an .alpha file gets them from the .pg file beside it");
     }
-    const auto vectors = std::make_shared<Vectors>(Vectors{model, policy});
-    for (const Stage& stage : policy->stages) vectors->stages.emplace_back(stage, policy->blocks);
-    const auto make = [vectors, way = play]() -> std::unique_ptr<Agent> {
-      if (way == Play::kController) return std::make_unique<ControllerAgent>(vectors);
-      return std::make_unique<VectorAgent>(vectors, way == Play::kLookahead);
+    const auto values = std::make_shared<const PolicyValues>(policy);
+    const auto make = [&model = model, values, way = play]() -> std::unique_ptr<Agent> {
+      if (way == Play::kController) return std::make_unique<ControllerAgent>(model, values);
+      return make_vector_agent(model, values, way == Play::kLookahead);
     };
-    return {make, policy->finite ? std::optional(vectors->first_stage() + 1) : std::nullopt};
+    return {make, policy->finite ? std::optional(values->first_stage() + 1) : std::nullopt};
   }
 
   Player operator()(const StochasticController& controller) const {

@@ -7,38 +7,39 @@ namespace pinch {
 StageValue::StageValue(const Stage& stage, const Blocks& blocks)
     : stage_(&stage),
       blocks_(&blocks),
-      ceiling_(blocks.states(kWhole).size(), -kInfinity),
-      set_of_block_(blocks.size(), kNone) {
-  for (const Node& node : stage.nodes) {
-    const double* value = node.values.data();
-    for (const Index state : blocks.states(node.block)) {
-      ceiling_[state] = std::max(ceiling_[state], *value++);
+      ceiling_(blocks.states(kWhole).size(), blocks.size() > 1 ? stage.outside : -kInfinity),
+      trees_(blocks.size()) {
+  std::vector<std::vector<Index>> members(blocks.size());
+  for (Index node = 0; node < stage.nodes.size(); ++node) {
+    members[stage.nodes[node].block].push_back(node);
+  }
+  for (Index block = 0; block < blocks.size(); ++block) {
+    if (members[block].empty()) continue;
+    const VectorTree& tree = trees_[block].emplace(stage.nodes, members[block]);
+    Index position = 0;
+    for (const Index state : blocks.states(block)) {
+      ceiling_[state] = std::max(ceiling_[state], tree.ceiling(position++));
     }
   }
-  for (Index index = 0; index < stage.nodes.size(); ++index) {
-    const Node& node = stage.nodes[index];
-    if (set_of_block_[node.block] == kNone) {
-      set_of_block_[node.block] = static_cast<Index>(sets_.size());
-      sets_.emplace_back(blocks, node.block, ceiling_);
-    }
-    sets_[set_of_block_[node.block]].add(index, node);
-  }
-}
-
-const VectorSet* StageValue::set_of(Index block) const {
-  return set_of_block_[block] == kNone ? nullptr : &sets_[set_of_block_[block]];
 }
 
 Best StageValue::best(SparseView belief, Scratch& scratch) const {
   Best best;
-  const VectorSet::Query query{belief, &best};
   const Index block = blocks_->block_of(belief);
-  if (block != kWhole && set_of(block) != nullptr) {
-    set_of(block)->improve({&query, 1}, scratch.scan);
-  }
-  if (set_of(kWhole) != nullptr) set_of(kWhole)->improve({&query, 1}, scratch.scan);
+  if (block != kWhole) improve(block, belief, best, scratch);
+  improve(kWhole, belief, best, scratch);
   if (block == kWhole && blocks_->size() > 1) improve_by_parts(belief, best, scratch);
   return best.node != kNone ? best : Best{0, stage_->outside};
+}
+
+/// The belief lies within the block.
+void StageValue::improve(Index block, SparseView belief, Best& best, Scratch& scratch) const {
+  const std::optional<VectorTree>& tree = trees_[block];
+  if (!tree) return;
+  if (block == kWhole) return tree->improve(belief, best);
+  scratch.placed.assign(belief.begin(), belief.end());
+  for (Entry& entry : scratch.placed) entry.index = blocks_->position(block, entry.index);
+  tree->improve(scratch.placed, best);
 }
 
 /// A belief that spans blocks gives each block's vectors their own part of it to compete on.
@@ -51,10 +52,11 @@ void StageValue::improve_by_parts(SparseView belief, Best& best, Scratch& scratc
   for (auto begin = sorted.begin(), end = begin; begin != sorted.end(); begin = end) {
     const Index block = blocks_->block_of(begin->index);
     while (end != sorted.end() && blocks_->block_of(end->index) == block) ++end;
-    if (set_of(block) == nullptr) continue;
-    const Index node = set_of(block)->best({begin, end}, scratch.scan).node;
-    const double value = value_at(stage_->nodes[node], belief, *blocks_, stage_->outside);
-    if (best.node == kNone || value > best.value) best = {node, value};
+    Best part;
+    improve(block, {begin, end}, part, scratch);
+    if (part.node == kNone) continue;
+    const double value = value_at(stage_->nodes[part.node], belief, *blocks_, stage_->outside);
+    if (best.node == kNone || value > best.value) best = {part.node, value};
   }
 }
 

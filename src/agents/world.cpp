@@ -62,9 +62,21 @@ Index Sampler::pick(double quantile) const {
       ->index;
 }
 
+MatrixSampler::MatrixSampler(const SparseMatrix& matrix) : first_entry_(matrix.row(0).data()) {
+  constexpr std::size_t kLongRow = 64;
+  if (matrix.nonzeros() < kLongRow * matrix.rows()) return;
+  running_sums_.reserve(matrix.nonzeros());
+  for (std::size_t row = 0; row < matrix.rows(); ++row) {
+    double total = 0;
+    for (const Entry& entry : matrix.row(row)) running_sums_.push_back(total += entry.value);
+  }
+}
+
 World::World(const Model& model)
     : model_(&model),
       start_(model.start()),
+      transitions_(model.data().transitions),
+      emissions_(model.data().emissions),
       root_of_visible_(model.data().visible_values),
       over_(states_without_future(model)) {
   for (Index root = 0; root < model.roots().size(); ++root) {

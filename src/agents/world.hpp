@@ -1,6 +1,7 @@
 // The model as a black box that can only be sampled, and how long its episodes need to be.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/model.hpp"
@@ -25,6 +26,23 @@ class Sampler {
   std::vector<Entry> running_sums_;
 };
 
+/// Draws from the rows of a matrix, by bisection if they tend to be long.
+class MatrixSampler {
+ public:
+  explicit MatrixSampler(const SparseMatrix& matrix);
+
+  /// `row` is a view into the matrix.
+  Index draw(SparseView row, Random& random) const {
+    if (running_sums_.empty()) return random.sample(row);
+    const double* sums = &running_sums_[row.data() - first_entry_];
+    return row[std::upper_bound(sums, sums + row.size() - 1, random.uniform()) - sums].index;
+  }
+
+ private:
+  const Entry* first_entry_;
+  std::vector<double> running_sums_;  ///< By entry, within its row.
+};
+
 struct Transition {
   Index state;
   Index observation;
@@ -44,8 +62,9 @@ class World {
 
   /// Always takes two numbers from the stream, so that different agents meet the same luck.
   Transition step(Index state, Index action, Random& random) const {
-    const Index next = random.sample(model_->transitions(action, state));
-    return {next, random.sample(model_->emissions(action, next)), model_->reward(action, state)};
+    const Index next = transitions_.draw(model_->transitions(action, state), random);
+    return {next, emissions_.draw(model_->emissions(action, next), random),
+            model_->reward(action, state)};
   }
 
   /// Whether nothing more can be gained or lost from here, whatever is done.
@@ -55,6 +74,8 @@ class World {
  private:
   const Model* model_;
   Sampler start_;
+  MatrixSampler transitions_;
+  MatrixSampler emissions_;
   std::vector<Index> root_of_visible_;
   std::vector<char> over_;
 };

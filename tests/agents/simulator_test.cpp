@@ -79,14 +79,18 @@ TEST(Simulator, RememberedBeliefsGetTheActionOfThePlainScan) {
   EXPECT_EQ(checked, 1600);
 }
 
-TEST(StageValue, AgreesWithThePlainScanWithinAndAcrossBlocks) {
+class StageValues : public testing::TestWithParam<Index> {};
+
+INSTANTIATE_TEST_SUITE_P(OfEachDepth, StageValues, testing::Values(3, 40, 64, 68, 1030, 1100));
+
+TEST_P(StageValues, AgreeWithThePlainScanWithinAndAcrossBlocks) {
   Random random(1);
   const Blocks blocks({0, 1, 0, 2, 1, 2, 3});
-  Stage stage{.outside = -1};
-  for (Index node = 0; node < 40; ++node) {
+  Stage stage{.outside = -2};
+  for (Index node = 0; node < GetParam(); ++node) {
     stage.nodes.push_back({.block = node % 4});
     for (std::size_t left = blocks.states(node % 4).size(); left > 0; --left) {
-      stage.nodes.back().values.push_back(random.uniform() * (node % 4 == kWhole ? 1 : 3));
+      stage.nodes.back().values.push_back(random.uniform() * (node % 4 == kWhole ? 1 : 3) - 1);
     }
   }
   const StageValue value(stage, blocks);
@@ -94,6 +98,48 @@ TEST(StageValue, AgreesWithThePlainScanWithinAndAcrossBlocks) {
   for (int trial = 0; trial < 300; ++trial) {
     const Belief belief = random_distribution(random, 7, 0.25);
     EXPECT_NEAR(value.best(belief, scratch).value, best_node(stage, belief, blocks).value, 1e-12);
+    EXPECT_GE(value.ceiling(belief) + 1e-12, best_node(stage, belief, blocks).value);
+  }
+}
+
+TEST(Lookahead, TakesTheActionThatThePlainSumsFavour) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Model model =
+        random_model(seed, {.states = 5, .actions = 4, .observations = 6, .discount = 0.9});
+    Random random(seed);
+    std::vector<Node> nodes(50);
+    for (Node& node : nodes) {
+      node = {random.below(4), kWhole, to_dense(random_distribution(random, 5), 5)};
+    }
+    const auto agent =
+        policy_player(model, stationary_policy(5, nodes), Play::kLookahead).make_agent();
+    for (int trial = 0; trial < 20; ++trial) {
+      const Belief belief = random_distribution(random, 5);
+      std::vector<double> values;
+      for (Index action = 0; action < 4; ++action) {
+        values.push_back(dot(belief, model.rewards(action)));
+        for (Index observation = 0; observation < 6; ++observation) {
+          const Belief joint =
+              to_sparse(joint_successor(model, to_dense(belief, 5), action, observation));
+          values.back() += 0.9 * best_node({nodes}, joint, Blocks(5)).value;
+        }
+      }
+      agent->begin(belief, random);
+      EXPECT_EQ(agent->act(), std::ranges::max_element(values) - values.begin());
+      EXPECT_NEAR(agent->action_values()[3].value_or(NAN), values[3], 1e-12);
+    }
+  }
+}
+
+TEST(World, DrawsFromLongRowsAsAPlainWalkDoes) {
+  const Model model = random_model(2, {.states = 150, .actions = 2, .observations = 200});
+  const World world(model);
+  Random random(0);
+  Random plain(0);
+  for (Index step = 0; step < 1000; ++step) {
+    const Transition next = world.step(step % 150, step % 2, random);
+    ASSERT_EQ(next.state, plain.sample(model.transitions(step % 2, step % 150)));
+    ASSERT_EQ(next.observation, plain.sample(model.emissions(step % 2, next.state)));
   }
 }
 
