@@ -6,6 +6,7 @@
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
 #include "certificate/verify.hpp"
+#include "model/parallel.hpp"
 
 namespace pinch::proof {
 namespace {
@@ -22,8 +23,8 @@ class LowerProof {
   }
 
   double prove(double small) {
-    const RoundUp rounding;
     const double miss = remaining_miss(small, [&] { return pass(small); });
+    const RoundUp rounding;
     double total = 0;
     for (const std::vector<Mass>& part : start_parts(model_)) {
       double best = -kInfinity;
@@ -41,53 +42,85 @@ class LowerProof {
   }
 
  private:
+  struct Scratch {
+    std::vector<const Node*> successors;  ///< By observation; null between uses.
+    std::size_t visit = 0;
+    /// By state: the visit in which its `arrival_loss` was last found, and that loss.
+    std::vector<std::pair<std::size_t, double>> arrivals;
+  };
+
   double value_of(const Node* node, Index state, const Stage& stage) const {
     if (node == nullptr || !policy_.blocks.contains(node->block, state)) return stage.outside;
     return node->values[policy_.blocks.position(node->block, state)];
   }
 
   /// Minus the value of arriving in a state, before the observation.
-  double arrival_loss(const Node& node, Index state, const Stage& later) const {
-    double loss = 0;
-    for (const auto& [observation, chance] : model_.emissions(node.action, state)) {
-      const auto link = std::ranges::lower_bound(node.links, observation, {}, &Link::observation);
-      const bool linked = link != node.links.end() && link->observation == observation;
-      loss += chance * -value_of(linked ? &later.nodes[link->node] : nullptr, state, later);
+  double arrival_loss(Index action, Index state, const Stage& later, Scratch& scratch) const {
+    auto& [visit, loss] = scratch.arrivals[state];
+    if (std::exchange(visit, scratch.visit) == scratch.visit) return loss;
+    double total = 0;
+    for (const auto& [observation, chance] : model_.emissions(action, state)) {
+      total += chance * -value_of(scratch.successors[observation], state, later);
     }
-    return loss;
+    return loss = total;
   }
 
-  double check_node(Node& node, const Stage* later, double small) {
-    ++visit_;
-    double largest = 0;
-    double* value = node.values.data();
+  /// The least that the node earns in each state of its block. Nothing follows a null `later`.
+  std::vector<double> earnings(const Node& node, const Stage* later, Scratch& scratch) const {
+    const RoundUp rounding;
+    ++scratch.visit;
+    for (const Link& link : node.links) {
+      scratch.successors[link.observation] = &later->nodes[link.node];
+    }
+    std::vector<double> earned;
+    earned.reserve(node.values.size());
     for (const Index state : policy_.blocks.states(node.block)) {
       double loss = 0;
-      for (const auto& [next, chance] : model_.transitions(node.action, state)) {
-        if (later == nullptr) break;
-        if (arrivals_[next].first != visit_) {
-          arrivals_[next] = {visit_, arrival_loss(node, next, *later)};
-        }
-        loss += chance * arrivals_[next].second;
+      for (const auto& [next, chance] :
+           later ? model_.transitions(node.action, state) : SparseView()) {
+        loss += chance * arrival_loss(node.action, next, *later, scratch);
       }
-      const double earned = -(model_.discount() * loss - model_.reward(node.action, state));
-      if (beyond_rounding(*value - earned, earned, small)) {
+      earned.push_back(-(model_.discount() * loss - model_.reward(node.action, state)));
+    }
+    for (const Link& link : node.links) scratch.successors[link.observation] = nullptr;
+    return earned;
+  }
+
+  /// Lowers the node's values to those that it earns, and returns the largest step down.
+  double settle(Node& node, const std::vector<double>& earned, double small) const {
+    const RoundUp rounding;
+    double largest = 0;
+    for (std::size_t position = 0; position < earned.size(); ++position) {
+      double& value = node.values[position];
+      if (beyond_rounding(value - earned[position], earned[position], small)) {
         throw Refuted(fmt::format("a node that takes action {} claims {} in state {}, but earns {}",
-                                  model_.data().actions[node.action], *value,
-                                  model_.data().states[state], earned));
+                                  model_.data().actions[node.action], value,
+                                  model_.data().states[policy_.blocks.states(node.block)[position]],
+                                  earned[position]));
       }
-      largest = std::max(largest, *value - earned);
-      *value = std::min(*value, earned);
-      ++value;
+      largest = std::max(largest, value - earned[position]);
+      value = std::min(value, earned[position]);
     }
     return largest;
   }
 
   double pass(double small) {
+    constexpr std::size_t kNodesAtOnce = 256;
+    std::vector<std::vector<double>> earned(kNodesAtOnce);
     double largest = 0;
     const Stage* later = policy_.finite ? nullptr : policy_.stages.data();
     for (Stage& stage : policy_.stages) {
-      for (Node& node : stage.nodes) largest = std::max(largest, check_node(node, later, small));
+      for (std::size_t first = 0; first < stage.nodes.size(); first += kNodesAtOnce) {
+        const std::span nodes =
+            std::span(stage.nodes)
+                .subspan(first, std::min(kNodesAtOnce, stage.nodes.size() - first));
+        parallel_for(nodes.size(), 8, [&](std::size_t at) {
+          earned[at] = earnings(nodes[at], later, scratches_.local());
+        });
+        for (std::size_t at = 0; at < nodes.size(); ++at) {
+          largest = std::max(largest, settle(nodes[at], earned[at], small));
+        }
+      }
       later = &stage;
     }
     return largest;
@@ -96,8 +129,10 @@ class LowerProof {
   const Model& model_;
   Policy policy_;
   double steps_;
-  std::size_t visit_ = 0;
-  std::vector<std::pair<std::size_t, double>> arrivals_{model_.states()};
+  PerThread<Scratch> scratches_{[this] {
+    return Scratch{.successors = std::vector<const Node*>(model_.observations()),
+                   .arrivals = std::vector<std::pair<std::size_t, double>>(model_.states())};
+  }};
 };
 
 }  // namespace
