@@ -1,20 +1,17 @@
 #include "io/json_field.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "io/policy/scanner.hpp"
+#include "io/json_lists.hpp"
 #include "io/words.hpp"
 
 namespace pinch {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr const char* kListOffset = "list at";
 
 /// Adds the keys and positions that lead to the target, last first. No field of ours lies deep.
 bool find_path(const Json& value, const Json* target, int depth, std::vector<std::string>& path) {
@@ -79,43 +76,11 @@ std::string cause(const Json::exception& error) {
          printable(text.substr(0, std::min<std::size_t>(text.find("; last"), 200)));
 }
 
-/// The library reads a number ten times slower than `scan_number` does, and a large policy is
-/// little else than lists of `values`. This puts `{kListOffset: N}` in the place of each.
-std::string without_value_lists(std::string_view text) {
-  constexpr std::string_view kKey = R"("values")";
-  std::string rest;
-  std::size_t copied = 0;
-  for (std::size_t at = 0; (at = text.find(kKey, at)) != std::string_view::npos;) {
-    at = skip_space(text, at + kKey.size());
-    const std::size_t open = skip_space(text, at + 1);
-    if (!text.substr(at).starts_with(':') || !text.substr(open).starts_with('[')) continue;
-    // The source ends in a NUL.
-    at = open + 1 + std::strcspn(text.data() + open + 1, "[]{\"");
-    if (!text.substr(at).starts_with(']')) continue;
-    rest += text.substr(copied, open - copied);
-    rest += fmt::format(R"({{"{}":{}}})", kListOffset, open);
-    copied = at + 1;
-  }
-  return rest += text.substr(copied);
-}
-
-/// Reads the list of numbers that opens at this offset.
-std::vector<double> scan_list(const Source& source, std::size_t open) {
-  const std::string_view text = source.text();
-  const char* end = text.data() + std::min(text.find(']', open), text.size());
-  const auto next_mark = [&](const char* from) { return std::find_if_not(from, end, is_space); };
-  std::vector<double> numbers;
-  const char* at = text.data() + open;
-  if (next_mark(at + 1) == end) return numbers;
-  numbers.reserve(std::count(at, end, ',') + 1);
-  while (at != end) {
-    const char* begin = next_mark(at + 1);
-    at = scan_number(begin, end, numbers.emplace_back());
-    const bool found = at != begin;
-    at = next_mark(at);
-    if (!found || (at != end && *at != ',')) source.fail(begin - text.data(), "expected a number");
-  }
-  return numbers;
+template <typename Field>
+Index index_of(const Field& field, double number, std::size_t limit, std::string_view what) {
+  const Index index = to_index(number);
+  if (index >= limit) field.fail(fmt::format("expected {}, a whole number below {}", what, limit));
+  return index;
 }
 
 }  // namespace
@@ -157,13 +122,15 @@ double JsonField::number() const {
 }
 
 std::vector<double> JsonField::numbers() const {
-  if (has(kListOffset)) {
-    return scan_list(*source_, (*this)[kListOffset].index(source_->text().size(), "an offset"));
-  }
+  if (has(kListOffset)) return scan_numbers(*source_, offset());
   std::vector<double> numbers;
   numbers.reserve(value_->size());
   for (const JsonField& item : items()) numbers.push_back(item.number());
   return numbers;
+}
+
+std::vector<JsonNumber> JsonField::tuples(std::size_t width, std::string_view shape) const {
+  return scan_tuples(*source_, offset(), width, shape);
 }
 
 std::vector<double> JsonField::member_numbers() const {
@@ -175,19 +142,24 @@ std::vector<double> JsonField::member_numbers() const {
 }
 
 Index JsonField::index(std::size_t limit, std::string_view what) const {
-  const Index index = value_->is_number() ? to_index(number()) : kNone;
-  if (index >= limit) fail(fmt::format("expected {}, a whole number below {}", what, limit));
-  return index;
+  return index_of(*this, value_->is_number() ? number() : -1, limit, what);
 }
 
-void JsonField::fail(std::string_view message) const {
-  source_->fail(locate(source_->text(), *root_, value_), message);
+void JsonField::fail(std::string_view message) const { source_->fail(offset(), message); }
+
+std::size_t JsonField::offset() const {
+  if (!has(kListOffset)) return locate(source_->text(), *root_, value_);
+  return (*this)[kListOffset].index(source_->text().size(), "an offset");
+}
+
+Index JsonNumber::index(std::size_t limit, std::string_view what) const {
+  return index_of(*this, value, limit, what);
 }
 
 JsonDocument::JsonDocument(const Source& source) : source_(&source) {
   const std::string_view text = source.text();
   try {
-    Json root = Json::parse(without_value_lists(text), nullptr, false);
+    Json root = Json::parse(without_long_lists(source), nullptr, false);
     // Only the whole text gives a fault its true position.
     root_ = std::make_shared<Json>(root.is_discarded() ? Json::parse(text) : std::move(root));
   } catch (const Json::parse_error& error) {

@@ -16,6 +16,17 @@ namespace pinch {
 /// Quoted and escaped, with a replacement character for each byte that is not UTF-8.
 std::string json_string(const std::string& text);
 
+/// One of a field's `tuples`, with the same checks as a field.
+struct JsonNumber {
+  const Source* source;
+  std::size_t offset;
+  double value;
+
+  double number() const { return value; }
+  Index index(std::size_t limit, std::string_view what) const;
+  [[noreturn]] void fail(std::string_view message) const { source->fail(offset, message); }
+};
+
 /// A value in a `JsonDocument`, which must outlive it. Whatever does not suit is a `LocatedError`.
 class JsonField {
  public:
@@ -33,8 +44,10 @@ class JsonField {
 
   const std::string& text() const;
   double number() const;
-  /// The only way to read a list of numbers under the key "values".
+  /// Only these two read a list under the keys of `json_lists.hpp`.
   std::vector<double> numbers() const;
+  /// The numbers of a list of lists, each of this width, end to end.
+  std::vector<JsonNumber> tuples(std::size_t width, std::string_view shape) const;
   /// The values of an object, of which there must be one.
   std::vector<double> member_numbers() const;
   /// A whole number below the limit; `what` is such as "an action".
@@ -43,6 +56,9 @@ class JsonField {
   [[noreturn]] void fail(std::string_view message) const;
 
  private:
+  /// Slow, but for a list that was left in the text.
+  std::size_t offset() const;
+
   const Source* source_;
   const nlohmann::json* root_;
   const nlohmann::json* value_;

@@ -59,6 +59,11 @@ std::optional<double> to_number(std::string_view word) {
   return value;
 }
 
+Index to_index(std::optional<double> number) {
+  const bool whole = number && *number >= 0 && *number < kNone && *number == std::floor(*number);
+  return whole ? static_cast<Index>(*number) : kNone;
+}
+
 Index digits_below(Index limit, std::string_view word) {
   Index index = 0;
   const char* end = word.data() + word.size();

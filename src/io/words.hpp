@@ -23,6 +23,9 @@ std::optional<double> to_number(std::string_view word);
 /// The whole word as decimal digits, if that is a number below the limit; otherwise `kNone`.
 Index digits_below(Index limit, std::string_view word);
 
+/// `kNone` unless it is a whole number from zero that fits.
+Index to_index(std::optional<double> number);
+
 /// Says why `to_number` refused a word, such as for a decimal comma.
 std::string why_not_a_number(std::string_view word);
 

@@ -48,6 +48,12 @@ class Appl : public testing::Test {
   const std::string door = project_file("tests/fuzz/corpus/pomdpx/tables.pomdpx");
 };
 
+TEST_F(Appl, AFileSentToRedirectedOutputKeepsWhatWasPrintedBefore) {
+  const std::string out = run({"pomdpsol", tiger, "-o", "/dev/stdout"}).out;
+  EXPECT_TRUE(out.starts_with("\nLoading the model")) << out;
+  EXPECT_TRUE(out.ends_with("</Policy>\n")) << out;
+}
+
 TEST_F(Appl, PomdpsolPrintsWhatRReads) {
   const Outcome outcome =
       run({"pomdpsol", tiger, "--output", "t.xml", "--prec=1e-04", "--timeout", "100.0", "--memory",

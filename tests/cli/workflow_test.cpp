@@ -221,6 +221,21 @@ TEST_F(Workflow, NamesStayTextInEveryOutput) {
   EXPECT_EQ(results("out")[0]["model"], name + ".pomdp");
 }
 
+TEST_F(Workflow, AReportKeepsTheGraphOfManyObservationsSmall) {
+  pinch({"generate", "random", "--states", "2", "--observations", "300", "-o", "wide.pomdp"});
+  std::string graph;
+  for (int node = 0; node < 3; ++node) {
+    graph += std::to_string(node) + " 0";
+    for (int observation = 0; observation < 300; ++observation) {
+      graph += observation < 100 ? " 1" : " 2";
+    }
+    graph += '\n';
+  }
+  folder_.write("wide.pg", graph);
+  ASSERT_EQ(pinch({"report", "wide.pomdp", "wide.pg"}).status, 0);
+  EXPECT_TRUE(has(text("report.graph.dot"), R"(5\n6\nand 93 more")")) << text("report.graph.dot");
+}
+
 TEST_F(Workflow, AReportDrawsEachMethodsBoundOverTheValueFunction) {
   Words report{"report", tiger_, "-o", "page.html"};
   for (const std::string method : {"incprune", "qmdp", "sawtooth", "bpi"}) {

@@ -34,7 +34,7 @@ target_link_libraries(model_fuzzer PRIVATE model_io)
 
 # Reading a controller evaluates it, which takes the backups too.
 glob_sources(policy_sources
-  io/json_field.cpp io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_*.cpp
+  io/json_*.cpp io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_*.cpp
   io/policy/reading.cpp io/policy/scanner.cpp io/policy/state_rows.cpp value/backup.cpp
   value/controller.cpp value/fixed_point.cpp value/policy.cpp value/policy_value.cpp)
 add_executable(policy_fuzzer policy_fuzzer.cpp ${policy_sources})

@@ -116,6 +116,19 @@ TEST_F(PolicyFiles, FromTheFirstVersionStayReadable) {
   EXPECT_NE(file.warnings[0].find("discount 0.5"), std::string::npos);
 }
 
+TEST_F(PolicyFiles, InJsonMayBeLaidOutAnewAndHoldUnknownKeys) {
+  const std::string json = read_text(save(pair, tiger, PolicyFormat::kJson));
+  std::string spaced;
+  for (const char letter : json) {
+    spaced += std::string_view("[]:,").find(letter) == std::string_view::npos
+                  ? std::string{letter}
+                  : std::string{' ', letter, '\n'};
+  }
+  EXPECT_EQ(read("a.json", spaced).policy, pair);
+  EXPECT_EQ(read("b.json", R"({"links":[[1],{"values":[]},"values"],)" + json.substr(1)).policy,
+            pair);
+}
+
 TEST_F(PolicyFiles, ReadAsEditorsAndPeersSaveThem) {
   const Policy clean = read("a.alpha", "0\n1 1 \n\n2\n-3 40 \n\n").policy;
   EXPECT_EQ(read("b.txt", "\xEF\xBB\xBF# mine\r\n0\r\n\t1.0  1e0\r\n2\r\n-3 +40").policy, clean);
@@ -168,6 +181,12 @@ TEST_F(PolicyFiles, AreRefusedAtTheFault) {
   expect_refusal("p.json", with("open-left", "shout"), "4:21", "whose action 1 is 'open-left'");
   expect_refusal("p.json", with("[[1,1]]", "[[1,2]]"), "10:35", "a node, a whole number below 2");
   expect_refusal("p.json", with("[0.1,0]", "[0.1]"), "10:48", "2 values");
+  expect_refusal("p.json", with("[0.1,0]", "[0.1,,0]"), "10:53", "expected a number");
+  expect_refusal("p.json", with("[0.1,0]", "[0.1,\"0\"]"), "10:53", "expected a number");
+  expect_refusal("p.json", with("[0.1,0]", "[0.1 0]"), "10:53", "expected ','");
+  expect_refusal("p.json", with("[[1,1]]", "[[1]]"), "10:32", "[observation, node]");
+  expect_refusal("p.json", with("[[1,1]]", "[[1,1],null]"), "10:38", "[observation, node]");
+  expect_refusal("p.json", with("[[1,1]]", "7"), "10:31", "expected a list");
   expect_refusal("p.json", json.substr(0, json.size() - 5), "10:", "broken JSON");
 }
 

@@ -65,13 +65,14 @@ Node read_node(const JsonField& field, std::size_t successors, const Blocks& blo
   Node node{.action = field["action"].index(model.actions(), "an action"),
             .block = field["block"].index(blocks.size(), "a block")};
   node.values = read_values(field, blocks.states(node.block).size());
-  for (const JsonField& link : field["links"].items()) {
-    const std::vector<JsonField> parts = link.items(2, "[observation, node]");
-    const Index observation = parts[0].index(model.observations(), "an observation");
+  const std::vector<JsonNumber> links = field["links"].tuples(2, "[observation, node]");
+  node.links.reserve(links.size() / 2);
+  for (std::size_t at = 0; at < links.size(); at += 2) {
+    const Index observation = links[at].index(model.observations(), "an observation");
     if (!node.links.empty() && observation <= node.links.back().observation) {
-      link.fail("links must ascend by observation");
+      links[at].fail("links must ascend by observation");
     }
-    node.links.push_back({observation, parts[1].index(successors, "a node")});
+    node.links.push_back({observation, links[at + 1].index(successors, "a node")});
   }
   return node;
 }
@@ -98,7 +99,8 @@ Policy read_vectors(const JsonField& root, const Model& model) {
   return policy;
 }
 
-double read_probability(const JsonField& field) {
+template <typename Field>
+double read_probability(const Field& field) {
   if (field.number() < 0 || field.number() > 1 + kSumTolerance) {
     field.fail("expected a probability, from 0 to 1");
   }
@@ -113,10 +115,10 @@ void require_distribution(SparseVector& chances, const JsonField& field, const s
 std::vector<StochasticLink> read_links(const JsonField& field, std::size_t nodes,
                                        const Model& model) {
   std::map<Index, std::map<Index, double>> chances;
-  for (const JsonField& link : field.items()) {
-    const std::vector<JsonField> parts = link.items(3, "[observation, node, probability]");
-    const Index observation = parts[0].index(model.observations(), "an observation");
-    chances[observation][parts[1].index(nodes, "a node")] += read_probability(parts[2]);
+  const std::vector<JsonNumber> parts = field.tuples(3, "[observation, node, probability]");
+  for (std::size_t at = 0; at < parts.size(); at += 3) {
+    const Index observation = parts[at].index(model.observations(), "an observation");
+    chances[observation][parts[at + 1].index(nodes, "a node")] += read_probability(parts[at + 2]);
   }
   std::vector<StochasticLink> links;
   for (const auto& [observation, by_node] : chances) {

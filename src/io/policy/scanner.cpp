@@ -1,7 +1,6 @@
 #include "io/policy/scanner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -80,11 +79,6 @@ Index Scanner::index(std::string_view word, std::string_view what) const {
                               word.empty() ? "the end of the line" : quote(word)));
   }
   return value;
-}
-
-Index to_index(std::optional<double> number) {
-  const bool whole = number && *number >= 0 && *number < kNone && *number == std::floor(*number);
-  return whole ? static_cast<Index>(*number) : kNone;
 }
 
 std::string misfit(std::size_t found, std::string_view noun, std::size_t expected,

@@ -44,9 +44,6 @@ class Scanner {
   const char* end_;
 };
 
-/// `kNone` unless it is a whole number from zero that fits.
-Index to_index(std::optional<double> number);
-
 /// Says that a file has `found` of something where the model has `expected`.
 std::string misfit(std::size_t found, std::string_view noun, std::size_t expected,
                    std::string_view model_noun);

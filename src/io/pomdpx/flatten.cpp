@@ -1,6 +1,7 @@
 #include "io/pomdpx/flatten.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -15,17 +16,19 @@ class Assignment {
   explicit Assignment(const Variables& variables)
       : values(variables.count()), variables_(&variables) {}
 
-  /// Runs through the combinations of a group in the order of their flat index.
+  /// Runs through the combinations of a group in the order of their flat index. `visit` gets the
+  /// first position in the group whose value has changed.
   template <typename Visit>
   void for_each(const Group& group, const Visit& visit) {
     for (const Index number : group) values[number] = 0;
-    for (Index flat = 0;; ++flat) {
-      visit(flat);
-      auto digit = group.rbegin();
-      for (; digit != group.rend() && ++values[*digit] == (*variables_)[*digit].size; ++digit) {
-        values[*digit] = 0;
+    for (std::size_t changed = 0;; --changed) {
+      visit(changed);
+      for (changed = group.size(); changed > 0; --changed) {
+        const Index number = group[changed - 1];
+        if (++values[number] < (*variables_)[number].size) break;
+        values[number] = 0;
       }
-      if (digit == group.rend()) return;
+      if (changed == 0) return;
     }
   }
 
@@ -48,43 +51,65 @@ bool has_parent(const Variables& variables, const Factor& factor, Role role) {
       factor.parents, [&](const Axis& axis) { return variables[axis.variable].role == role; });
 }
 
-/// The product of the factors that give the variables of one role.
+/// The product of the factors that give the variables of one role, for each combination of some
+/// given variables in turn. Neighbouring combinations differ in few of those, so the product of the
+/// first factors is kept from call to call; `changed` is as `Assignment::for_each` gives it.
 class Joint {
  public:
   Joint(Document& document, const Variables& variables, const std::vector<Factor>& factors,
-        Role role, Assignment& assignment)
-      : document_(document), variables_(variables), factors_(factors), values_(assignment.values) {
+        Role role, const Group& given, Assignment& assignment)
+      : document_(document),
+        variables_(variables),
+        factors_(factors),
+        role_(role),
+        assignment_(assignment),
+        first_stale_(given.size() + 1, factors.size()),
+        sizes_(factors.size() + 1),
+        products_(factors.size() + 1) {
     for (std::size_t level = 0; level < factors.size(); ++level) {
       if (has_parent(variables, factors[level], role)) chained_ = level;
+      for (const Axis& parent : factors[level].parents) {
+        const auto position = std::ranges::find(given, parent.variable) - given.begin();
+        for (auto changed = position; position < std::ssize(given) && changed > 0; --changed) {
+          first_stale_[changed] = std::min(first_stale_[changed], level);
+        }
+      }
     }
+    first_stale_[0] = 0;
+    products_[0] = {{0, 1}};
   }
 
   /// The number of entries for the current values, which is charged to the document.
-  std::size_t count(std::size_t level = 0) {
-    std::size_t entries = level < chained_ ? 0 : 1;
+  std::size_t count(std::size_t changed, std::size_t level = 0) {
     if (level < chained_) {
+      std::size_t entries = 0;
       for (const Entry& outcome : checked_row(factors_[level])) {
         assign(factors_[level], outcome.index);
-        entries += count(level + 1);
+        entries += count(changed, level + 1);
       }
       return entries;
     }
-    const Factor* widest = nullptr;
-    std::size_t width = 0;
-    for (; level < factors_.size(); ++level) {
-      const std::size_t size = checked_row(factors_[level]).size();
-      entries *= size;
-      if (size >= width) std::tie(widest, width) = std::pair(&factors_[level], size);
+    for (level = chained_ > 0 ? chained_ : first_stale_[changed]; level < factors_.size();
+         ++level) {
+      const std::size_t width = checked_row(factors_[level]).size();
+      Size& size = sizes_[level + 1] = sizes_[level];
+      size.entries *= width;
+      if (width >= size.widest) {
+        size = {size.entries, width, document_.offset(factors_[level].name)};
+      }
     }
-    document_.spend(static_cast<double>(std::max<std::size_t>(entries, 1)),
-                    widest != nullptr ? document_.offset(widest->name) : 0);
-    return entries;
+    const Size& size = sizes_.back();
+    document_.spend(static_cast<double>(std::max<std::size_t>(size.entries, 1)), size.offset);
+    return size.entries;
   }
 
   /// The distribution for the current values, with `first` added to each index.
-  SparseView row(Index first = 0) {
-    row_.clear();
-    descend(0, first, 1);
+  SparseView row(std::size_t changed, Index first = 0) {
+    for (std::size_t level = first_stale_[changed]; level < factors_.size(); ++level) {
+      multiply(level);
+    }
+    row_.assign(products_.back().begin(), products_.back().end());
+    for (Entry& entry : row_) entry.index += first;
     if (!std::ranges::is_sorted(row_, {}, &Entry::index)) {
       std::ranges::sort(row_, {}, &Entry::index);
     }
@@ -92,8 +117,15 @@ class Joint {
   }
 
  private:
+  /// Of a product of factors. The one with the widest row is blamed if that is too large.
+  struct Size {
+    std::size_t entries = 1;
+    std::size_t widest = 0;
+    std::size_t offset = 0;
+  };
+
   SparseView checked_row(const Factor& factor) {
-    const Index number = factor.row_at(values_);
+    const Index number = factor.row_at(assignment_.values);
     const SparseView outcomes = factor.rows.row(number);
     if (outcomes.empty() && reported_.emplace(&factor, number).second) report(factor, number);
     return outcomes;
@@ -104,7 +136,7 @@ class Joint {
     for (const Axis& axis : factor.parents) {
       const Variable& parent = variables_[axis.variable];
       given += fmt::format("{} {} = {}", given.empty() ? " given" : ",", printable(parent.name),
-                           quote(parent.value_name(values_[axis.variable])));
+                           quote(parent.value_name(assignment_.values[axis.variable])));
     }
     const Origin& origin = factor.origins[row];
     document_.diagnostics().error(
@@ -119,29 +151,34 @@ class Joint {
     Index flat = 0;
     for (const Axis& axis : factor.outputs) {
       const Index value = factor.outputs.size() == 1 ? column : column / axis.stride % axis.size;
-      values_[axis.variable] = value;
+      assignment_.values[axis.variable] = value;
       flat += value * variables_[axis.variable].stride;
     }
     return flat;
   }
 
-  void descend(std::size_t level, Index flat, double chance) {
-    for (; level < factors_.size(); ++level) {
-      const Factor& factor = factors_[level];
-      const SparseView outcomes = factor.rows.row(factor.row_at(values_));
-      for (const Entry& outcome : outcomes.first(outcomes.size() - 1)) {
-        descend(level + 1, flat + assign(factor, outcome.index), chance * outcome.value);
+  void multiply(std::size_t level) {
+    const Factor& factor = factors_[level];
+    SparseVector& product = products_[level + 1];
+    product.clear();
+    for (const auto& [flat, chance] : products_[level]) {
+      if (chained_ > 0) assignment_.decode(factor, role_, flat);
+      for (const auto& [column, share] : factor.rows.row(factor.row_at(assignment_.values))) {
+        if (chance * share != 0) product.push_back({flat + assign(factor, column), chance * share});
       }
-      flat += assign(factor, outcomes.back().index);
-      chance *= outcomes.back().value;
     }
-    if (chance != 0) row_.push_back({flat, chance});
   }
 
   Document& document_;
   const Variables& variables_;
   const std::vector<Factor>& factors_;
-  std::vector<Index>& values_;
+  Role role_;
+  Assignment& assignment_;
+  /// By `changed`: the first level that depends on that position or a later one.
+  std::vector<std::size_t> first_stale_;
+  /// By level, of the factors before it.
+  std::vector<Size> sizes_;
+  std::vector<SparseVector> products_;
   std::size_t chained_ = 0;  ///< From this level on, no factor's outputs matter to a later one.
   std::set<std::pair<const Factor*, Index>> reported_;
   SparseVector row_;
@@ -153,33 +190,41 @@ class Flattener {
       : document_(document), variables_(variables), factors_(factors), assignment_(variables) {}
 
   ModelData run() {
-    Joint start(document_, variables_, factors_.start, Role::kPrevious, assignment_);
-    Joint transitions(document_, variables_, factors_.transitions, Role::kCurrent, assignment_);
-    Joint emissions(document_, variables_, factors_.emissions, Role::kObservation, assignment_);
+    const Group before = row_variables(Role::kPrevious);
+    const Group after = row_variables(Role::kCurrent);
+    Joint start(document_, variables_, factors_.start, Role::kPrevious, {}, assignment_);
+    Joint transitions(document_, variables_, factors_.transitions, Role::kCurrent, before,
+                      assignment_);
+    Joint emissions(document_, variables_, factors_.emissions, Role::kObservation, after,
+                    assignment_);
     std::size_t transition_entries = 0;
     std::size_t emission_entries = 0;
-    start.count();
-    for_each_row(Role::kPrevious, [&](Index, Index) { transition_entries += transitions.count(); });
-    for_each_row(Role::kCurrent, [&](Index, Index) { emission_entries += emissions.count(); });
+    start.count(0);
+    assignment_.for_each(
+        before, [&](std::size_t changed) { transition_entries += transitions.count(changed); });
+    assignment_.for_each(
+        after, [&](std::size_t changed) { emission_entries += emissions.count(changed); });
     document_.diagnostics().throw_errors();
 
     name_items();
     const std::size_t rows = std::size_t{data_.actions.size()} * data_.states.size();
     require_memory(static_cast<double>(rows),
                    static_cast<double>(transition_entries + emission_entries));
-    const SparseView first = start.row();
+    const SparseView first = start.row(0);
     data_.start.assign(first.begin(), first.end());
     data_.transitions.reserve(rows, transition_entries);
     data_.emissions.reserve(rows, emission_entries);
     data_.rewards.reserve(rows);
     const Index hidden = data_.states.size() / data_.visible_values;
     const Index sensed = data_.observations.size() / data_.visible_values;
-    for_each_row(Role::kCurrent, [&](Index, Index reached) {
-      data_.emissions.add_row(emissions.row(reached / hidden * sensed));
+    assignment_.for_each(after, [&](std::size_t changed) {
+      const Index reached = static_cast<Index>(data_.emissions.rows()) % data_.states.size();
+      data_.emissions.add_row(emissions.row(changed, reached / hidden * sensed));
     });
     const std::vector<Reward> rewards = classify_rewards();
-    for_each_row(Role::kPrevious, [&](Index action, Index) {
-      const SparseView next = transitions.row();
+    assignment_.for_each(before, [&](std::size_t changed) {
+      const Index action = static_cast<Index>(data_.rewards.size()) / data_.states.size();
+      const SparseView next = transitions.row(changed);
       data_.transitions.add_row(next);
       double total = 0;
       for (const Reward& reward : rewards) total += expected(reward, action, next);
@@ -195,12 +240,11 @@ class Flattener {
     bool by_observation;
   };
 
-  template <typename Visit>
-  void for_each_row(Role slice, const Visit& visit) {
-    const Group states = variables_.group(slice);
-    assignment_.for_each(variables_.group(Role::kAction), [&](Index action) {
-      assignment_.for_each(states, [&](Index state) { visit(action, state); });
-    });
+  /// The action and the state in one slice, whose combinations are the rows of the flat model.
+  Group row_variables(Role slice) const {
+    Group group = variables_.group(Role::kAction);
+    std::ranges::copy(variables_.group(slice), std::back_inserter(group));
+    return group;
   }
 
   void name_items() {

@@ -12,13 +12,33 @@
 
 namespace pinch {
 
+namespace {
+
+// More cannot be read, and can take Graphviz hours.
+constexpr std::size_t kMostNodes = 60;
+constexpr std::size_t kMostEdges = 150;
+constexpr std::size_t kMostLabelLines = 8;
+
+std::string edge_label(const Model& model, std::span<const Index> observations) {
+  const std::size_t shown =
+      observations.size() > kMostLabelLines ? kMostLabelLines - 1 : observations.size();
+  const std::string label = joined(observations.first(shown), "\\n", [&](Index observation) {
+    return dot_text(model.data().observations[observation]);
+  });
+  return shown == observations.size()
+             ? label
+             : fmt::format("{}\\nand {} more", label, observations.size() - shown);
+}
+
+}  // namespace
+
 std::string controller_dot(const Model& model, const Policy& policy) {
-  constexpr std::size_t kMostNodes = 60;  // More cannot be read, and take Graphviz long.
   using NodeId = std::pair<std::size_t, Index>;
   std::vector<NodeId> queue;
+  std::size_t edges = 0;
   const auto name_of = [&](const NodeId& place) {
     const auto known = static_cast<std::size_t>(std::ranges::find(queue, place) - queue.begin());
-    if (known == kMostNodes) return std::string("more");
+    if (known == kMostNodes || edges >= kMostEdges) return std::string("more");
     if (known == queue.size()) queue.push_back(place);
     return fmt::format("n{}", known);
   };
@@ -41,13 +61,10 @@ std::string controller_dot(const Model& model, const Policy& policy) {
       observations[name_of({policy.finite ? stage - 1 : 0, next})].push_back(observation);
     }
     for (const auto& [target, seen] : observations) {
-      std::string label;
-      for (const Index observation : seen) {
-        (label += label.empty() ? "" : "\\n") += dot_text(model.data().observations[observation]);
-      }
       dot += fmt::format("  n{} -> {} [label=\"{}\"];\n", index, target,
-                         observations.size() == 1 ? "" : label);
+                         observations.size() == 1 ? "" : edge_label(model, seen));
     }
+    edges += observations.size();
   }
   return dot + "}\n";
 }
