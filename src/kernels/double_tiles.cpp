@@ -14,8 +14,9 @@ void fill_lane(std::span<DoubleTiles::Row> rows, Index lane, const double* value
       std::fill_n(rows[state].cells, DoubleTiles::kLanes, values[state * stride]);
     }
   } else {
-    for (std::size_t state = 0; state < rows.size(); ++state)
+    for (std::size_t state = 0; state < rows.size(); ++state) {
       rows[state].cells[lane] = values[state * stride];
+    }
   }
 }
 

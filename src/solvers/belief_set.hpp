@@ -15,8 +15,7 @@ namespace pinch {
 /// How the set is chosen, unless the request gives one.
 struct BeliefOptions {
   enum class Source {
-    kExploratory,  ///< Each belief tries every action, and adds the successor farthest from the
-                   ///< set.
+    kExploratory,  ///< Each belief adds the farthest from the set of a successor per action.
     kRandom,       ///< Each belief adds a successor under a random action.
     kWalk,         ///< Random walks from the start.
     kGrid,

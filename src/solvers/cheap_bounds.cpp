@@ -1,41 +1,30 @@
 #include "solvers/cheap_bounds.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "value/controller.hpp"
 #include "value/informed_bounds.hpp"
+#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {
 
 Result one_sided(const Model& model, Run& run, Policy policy, Side side) {
-  Bounds bounds;
-  (side == Side::kBelow ? bounds.lower : bounds.upper) = start_value(policy, model);
-  Result result = run.finish(std::move(policy), bounds);
-  result.iterations = 1;
-  run.report(
-      {.iteration = 1, .bounds = bounds, .vectors = result.policy.first_stage().nodes.size()});
-  return result;
+  Progress progress{.vectors = policy.first_stage().nodes.size()};
+  (side == Side::kBelow ? progress.bounds.lower : progress.bounds.upper) =
+      start_value(policy, model);
+  return finish_in_one_iteration(run, std::move(policy), progress);
 }
 
 Result solve_baws(const Model& model, Run& run) {
-  Node node;
-  double guaranteed = -kInfinity;
-  for (Index action = 0; action < model.actions(); ++action) {
-    const double worst =
-        *std::min_element(model.rewards(action).begin(), model.rewards(action).end());
-    if (worst > guaranteed) node.action = action;
-    guaranteed = std::max(guaranteed, worst);
-  }
-
+  const SafestAction safest(model);
   const std::optional<Index> horizon = run.request().horizon;
   Policy policy{.blocks = Blocks(model.states()), .finite = horizon.has_value()};
   for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
     const double steps = horizon ? stage + 1 : kInfinity;
-    node.values.assign(model.states(), guaranteed * discounted_steps(model.discount(), steps));
-    if (steps > 1) node.links = links_to(model, 0);
-    policy.stages.push_back({.nodes = {node}, .outside = node.values[0]});
+    const double value = safest.reward * discounted_steps(model.discount(), steps);
+    Node node = safest.node(model, value);
+    if (steps == 1) node.links.clear();
+    policy.stages.push_back({.nodes = {std::move(node)}, .outside = value});
   }
   return one_sided(model, run, std::move(policy), Side::kBelow);
 }

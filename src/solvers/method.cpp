@@ -1,6 +1,7 @@
 #include "solvers/method.hpp"
 
 #include <charconv>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -48,6 +49,13 @@ void Method::set(std::string_view option, std::string_view value) {
     throw InputError(fmt::format("--{} must be {}, not '{}'", option, each.accepts, value));
   }
   throw InputError(fmt::format("method {} has no option --{}", name, option));
+}
+
+Result finish_in_one_iteration(Run& run, Policy policy, Progress progress) {
+  Result result = run.finish(std::move(policy), progress.bounds);
+  result.iterations = progress.iteration = 1;
+  run.report(progress);
+  return result;
 }
 
 }  // namespace pinch

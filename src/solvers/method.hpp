@@ -1,11 +1,10 @@
 // How a method presents itself to the registry, and through it to `--help` and the contract tests.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "solvers/run.hpp"
@@ -17,7 +16,7 @@ struct Option {
   std::string_view name;  ///< Without dashes.
   std::string_view help;
   std::string accepts;  ///< Such as "a number from 0 to 1".
-  std::string initial;
+  std::string initial;  ///< The default, as text.
   /// Stores the value in the field, or returns false if it is not one that the option accepts.
   std::function<bool(std::string_view)> set;
 };
@@ -41,12 +40,13 @@ Option choice_option(std::string_view name, std::string_view help, Enum& field,
           }};
 }
 
-/// What a method promises and what it takes. The dispatcher refuses other requests.
+/// What a method promises and what it takes. `check_request` refuses other requests, and the
+/// contract tests hold it to the promises.
 struct Traits {
   bool lower_bound = false;  ///< Gives one, with a controller that earns it.
   bool upper_bound = false;
   bool closes_gap = false;  ///< Reaches any gap, given time.
-  bool horizon = false;
+  bool horizon = false;     ///< Takes one, and then gives a stage for each step.
   bool terminal_values = false;
   bool undiscounted = false;  ///< Takes discount 1 without a horizon.
   bool beliefs = false;       ///< Uses `Request::beliefs`.
@@ -58,12 +58,16 @@ struct Method {
   std::string_view name;
   std::string_view summary;  ///< One line: what it guarantees and when to choose it.
   Traits traits;
-  /// Owns the options struct, if there is one, that `options` point into.
+  /// Owns, by a `shared_ptr`, the fields that `options` point into. Copies of a method share them.
   std::function<Result(const Model&, Run&)> solve;
   std::vector<Option> options;
 
   /// Throws an `InputError` that names the option and its range.
   void set(std::string_view option, std::string_view value);
 };
+
+/// Reports and finishes a method that has no iterations. Its work is done, so a limit that is met
+/// only now does not count as having stopped it.
+Result finish_in_one_iteration(Run& run, Policy policy, Progress progress);
 
 }  // namespace pinch

@@ -90,9 +90,11 @@ Method find_method(std::string_view name) {
 }
 
 void check_request(const Model& model, const Method& method, const Request& request) {
-  if (!request.terminal_values.empty())
+  if (!request.terminal_values.empty()) {
     require(method, &Traits::terminal_values, "terminal values");
+  }
   if (!request.beliefs.empty()) require(method, &Traits::beliefs, "a set of beliefs");
+  if (request.certify || request.resume) require(method, &Traits::certificates, "certificates");
   if (request.horizon) {
     if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
     require(method, &Traits::horizon, "a horizon");

@@ -29,6 +29,7 @@ class RisingBound {
   void retire_others(const std::function<void()>& choose);
   void keep(const Lookup& lookup) { bound_.touch(lookup, 0, clock_); }
 
+  // See `Upkeep`.
   void compact_if_due(std::size_t backups, double unsettled) {
     upkeep_.compact_if_due(backups, unsettled);
   }

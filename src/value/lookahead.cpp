@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "model/belief.hpp"
 #include "value/one_step.hpp"
 #include "value/sawtooth.hpp"
 #include "value/simplex_grid.hpp"
@@ -13,13 +12,9 @@ namespace pinch {
 namespace {
 
 template <typename Value>
-ActionValuer look_ahead(const Model& model, Value value) {
+ActionValuer valuer_of(const Model& model, Value value) {
   return [&model, value, updater = BeliefUpdater(model)](SparseView belief, Index action) mutable {
-    double later = 0;
-    for (const Successor& next : updater.successors(belief, action)) {
-      later += next.probability * value(next.belief);
-    }
-    return dot(belief, model.rewards(action)) + model.discount() * later;
+    return look_ahead(model, updater, belief, action, std::ref(value));
   };
 }
 
@@ -33,18 +28,18 @@ struct Maker {
       bound->add(stored.points.row(point), stored.values[point]);
     }
     return [&model = model, bound] {
-      return look_ahead(model,
-                        [bound, scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
-                          SawtoothBound::Lookup lookup;
-                          return bound->look_up(belief, lookup, scratch);
-                        });
+      return valuer_of(model,
+                       [bound, scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
+                         SawtoothBound::Lookup lookup;
+                         return bound->look_up(belief, lookup, scratch);
+                       });
     };
   }
 
   std::function<ActionValuer()> operator()(const GridValues& stored) const {
     const auto grid = std::make_shared<SimplexGrid>(model.states(), stored.granularity);
     return [&model = model, &stored, grid] {
-      return look_ahead(
+      return valuer_of(
           model, [&stored, grid, locator = SimplexGrid::Locator(*grid)](SparseView belief) mutable {
             return dot(locator.surround(belief), stored.values);
           });

@@ -1,12 +1,24 @@
-// Values each action at a belief by looking one step ahead onto an upper bound.
+// Values each action at a belief by looking one step ahead.
 #pragma once
 
 #include <functional>
 
+#include "model/belief.hpp"
 #include "model/blocks.hpp"
 #include "value/lookahead_values.hpp"
 
 namespace pinch {
+
+/// The action's reward plus the discounted mean of `value(successor)`.
+template <typename Value>
+double look_ahead(const Model& model, BeliefUpdater& updater, SparseView belief, Index action,
+                  const Value& value) {
+  double later = 0;
+  for (const Successor& next : updater.successors(belief, action)) {
+    later += next.probability * value(next.belief);
+  }
+  return dot(belief, model.rewards(action)) + model.discount() * later;
+}
 
 /// Holds scratch space, so each thread needs its own.
 using ActionValuer = std::function<double(SparseView belief, Index action)>;

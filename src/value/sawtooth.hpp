@@ -6,7 +6,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "value/point_set.hpp"
@@ -29,8 +28,6 @@ class SawtoothBound {
 
   /// `blocks` must outlive the bound. A belief is compared with the points of its own block only.
   SawtoothBound(const Blocks& blocks, std::vector<double> corners);
-
-  std::span<const double> corners() const { return corners_; }
 
   /// Brings a lookup up to date, and returns its value.
   double look_up(SparseView belief, Lookup& lookup, Scratch& scratch) const;

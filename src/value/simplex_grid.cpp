@@ -15,8 +15,9 @@ double SimplexGrid::size_of(Index states, Index granularity) {
   const Index fewer = std::min(states - 1, granularity);
   const double more = std::max(states - 1, granularity);
   double size = 1;
-  for (Index step = 1; step <= fewer && size < kInfinity; ++step)
+  for (Index step = 1; step <= fewer && size < kInfinity; ++step) {
     size = size * (more + step) / step;
+  }
   return size;
 }
 

@@ -87,8 +87,9 @@ TEST(SimplexGrid, ListsEachPointOnce) {
   EXPECT_EQ(SimplexGrid::size_of(4, 5), 56);
   EXPECT_EQ(SimplexGrid::finest(4, 83), 5);
   std::set<std::vector<double>> distinct;
-  for (Index point = 0; point < grid.size(); ++point)
+  for (Index point = 0; point < grid.size(); ++point) {
     distinct.insert(to_dense(points.row(point), 4));
+  }
   EXPECT_EQ(distinct.size(), 56);
 }
 

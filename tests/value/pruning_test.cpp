@@ -6,6 +6,7 @@
 #include "support/packing_problem.hpp"
 #include "support/reference.hpp"
 #include "value/pruning/cross_sum.hpp"
+#include "value/pruning/excess.hpp"
 #include "value/pruning/prune.hpp"
 
 namespace pinch {
@@ -27,8 +28,9 @@ double margin(std::span<const double> vector, const Vectors& rivals, Index excep
   for (Index rival = 0; rival < rivals.size(); ++rival) {
     if (rival == except) continue;
     std::vector<double>& column = game.columns.emplace_back(vector.begin(), vector.end());
-    for (Index state = 0; state < vector.size(); ++state)
+    for (Index state = 0; state < vector.size(); ++state) {
       column[state] += kOffset - rivals[rival][state];
+    }
     game.costs.push_back(1);
   }
   return game.costs.empty() ? kInfinity : 1 / test::clp_optimum(game).value_or(0) - kOffset;
@@ -44,8 +46,9 @@ double excess(const Vectors& above, const Vectors& below) {
 
 double best_value(const Vectors& vectors, SparseView belief) {
   double best = -kInfinity;
-  for (Index index = 0; index < vectors.size(); ++index)
+  for (Index index = 0; index < vectors.size(); ++index) {
     best = std::max(best, dot(belief, vectors[index]));
+  }
   return best;
 }
 
@@ -123,7 +126,7 @@ TEST(Prune, BoundsTheLargestExcessClosely) {
     Random random(seed);
     const Vectors above = random_vectors(random, 2 + seed % 5, 20);
     const Vectors below = random_vectors(random, 2 + seed % 5, 20);
-    const double bound = largest_excess(above, below, 1e-9, effort);
+    const double bound = largest_excess(above, below, 1e-9, effort).bound;
     EXPECT_GE(bound, excess(above, below) - 1e-8);
     EXPECT_LE(bound, 1.1 * excess(above, below) + 1e-8);
   }

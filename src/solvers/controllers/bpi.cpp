@@ -8,6 +8,7 @@
 
 #include "model/parallel.hpp"
 #include "solvers/controllers/node_lp.hpp"
+#include "value/controller_search.hpp"
 #include "value/policy_value.hpp"
 
 namespace pinch {
@@ -143,9 +144,9 @@ class Bpi {
             next_level.emplace_back(next.belief.begin(), next.belief.end());
           }
         }
-        const Best best = backups.best_action(belief);
+        const NodeBackups::Choice best = backups.best_action(belief);
         const double gain = best.value - backups.best(belief).value;
-        if (gain > least) gains.push_back({std::move(belief), best.node, gain});
+        if (gain > least) gains.push_back({std::move(belief), best.action, gain});
       }
       level = std::move(next_level);
     }

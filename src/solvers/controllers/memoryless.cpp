@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "model/belief.hpp"
 #include "model/random.hpp"
 #include "value/controller_search.hpp"
 #include "value/policy_value.hpp"

@@ -7,6 +7,7 @@
 
 #include "kernels/packing_lp.hpp"
 #include "model/random.hpp"
+#include "value/controller_search.hpp"
 
 namespace pinch {
 namespace {
@@ -74,10 +75,10 @@ NodeImprovement improve_node(const StochasticNode& node, SparseView weights, Nod
   double mass = 1;   // Of the shifted belief, before it is normalised.
 
   while (plans.size() < kMostPlans && !stop()) {
-    const Best best = backups.best_action(result.tangent);
+    const NodeBackups::Choice best = backups.best_action(result.tangent);
     const double gain = mass * (best.value - dot(result.tangent, node.values));
     if (gain <= 1.05 * price + tolerance) break;
-    const Node& plan = plans.emplace_back(backups.back_up(result.tangent, best.node));
+    const Node& plan = plans.emplace_back(backups.back_up(result.tangent, best.action));
     if (plans.size() == 1) {
       // Room for rounding, unequal so that the simplex meets no ties.
       unit = gain;
@@ -97,7 +98,11 @@ NodeImprovement improve_node(const StochasticNode& node, SparseView weights, Nod
     result.tangent.assign(weights.begin(), weights.end());
     price = 0;
     for (const auto& [row, dual] : solution) {
-      (row < states ? result.tangent[row].value : price) += row < states ? dual : dual * unit;
+      if (row < states) {
+        result.tangent[row].value += dual;
+      } else {
+        price = dual * unit;
+      }
     }
     mass = normalize(result.tangent);
   }

@@ -8,7 +8,7 @@
 #include <functional>
 #include <optional>
 
-#include "value/controller_search.hpp"
+#include "value/node_backups.hpp"
 
 namespace pinch {
 

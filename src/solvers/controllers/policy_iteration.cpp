@@ -2,23 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "value/controller.hpp"
 #include "value/informed_bounds.hpp"
-#include "value/pruning/cross_sum.hpp"
-#include "value/pruning/projection.hpp"
-#include "value/pruning/prune.hpp"
+#include "value/pruning/excess.hpp"
+#include "value/update/exact_update.hpp"
 
 namespace pinch {
 namespace {
-
-/// The useful nodes that act once and then follow the controller.
-struct Update {
-  Stage stage;
-  double loss = 0;  ///< The most by which they fall short of the true backup.
-};
 
 /// An action and its successors.
 std::vector<Index> plan_of(const Node& node) {
@@ -36,11 +28,10 @@ class PolicyIteration {
                 [this](std::size_t bytes) { return run_.fits(bytes); }),
         policy_(blind_policy(model, std::nullopt, run.precision())),
         best_(policy_),
-        bounds_{
-            start_value(policy_, model),
-            start_value(to_policy(fast_informed_bound(model, std::nullopt, run.precision()), false),
-                        model)},
-        projections_(model.actions()) {}
+        bounds_{.lower = start_value(policy_, model)} {
+    const ActionValues informed = fast_informed_bound(model, std::nullopt, run.precision());
+    bounds_.upper = start_value(to_policy(informed, false), model);
+  }
 
   Result solve() {
     constexpr int kMostIdleIterations = 12;
@@ -69,19 +60,17 @@ class PolicyIteration {
   std::vector<Node>& nodes() { return policy_.stages[0].nodes; }
 
   void iterate() {
+    if (!update_) update_.emplace(model_, effort_);
     const double steps = 1 / (1 - model_.discount());
-    const double prunings = 2.0 * model_.observations() + 1;
     const double finest = run_.target_gap() / steps / 4;
     const double epsilon =
-        std::max(finest, std::min(residual_, *bounds_.gap() / steps) / 10) / prunings;
+        std::max(finest, std::min(residual_, *bounds_.gap() / steps) / 10) / update_->prunings();
 
     const Vectors current = vectors_of(policy_.stages[0]);
-    const Update update = back_up(current, epsilon);
-    residual_ = largest_excess(vectors_of(update.stage), current, epsilon, effort_);
+    const ValueFunction update = update_->apply(current, epsilon);
+    residual_ = largest_excess(vectors_of(update.stage), current, epsilon, effort_).bound;
     const double error = (update.loss + model_.discount() * residual_) * steps;
-    const double updated =
-        start_value(stationary_policy(model_.states(), update.stage.nodes), model_);
-    bounds_.upper = std::min(*bounds_.upper, updated + error);
+    bounds_.upper = std::min(*bounds_.upper, start_value(update.stage, model_) + error);
 
     transform(update.stage, epsilon);
     Precision precision = run_.precision();
@@ -91,43 +80,6 @@ class PolicyIteration {
       bounds_.lower = value;
       best_ = policy_;
     }
-  }
-
-  Update back_up(const Vectors& later, double epsilon) {
-    while (projectors_.size() < model_.actions()) {
-      projectors_.emplace_back(model_, static_cast<Index>(projectors_.size()), effort_);
-    }
-    Update update;
-    Vectors totals(model_.states());
-    SparseMatrix witnesses;
-    std::vector<Sums> sums;
-    std::vector<std::pair<Index, std::size_t>> origins;  // Each total's action and sum.
-    for (Index action = 0; action < model_.actions(); ++action) {
-      Projections& parts = projections_[action];
-      projectors_[action].project(later, epsilon, effort_, parts);
-      const Sums& found =
-          sums.emplace_back(useful_sums(parts.sets, parts.witnesses, epsilon, effort_));
-      add_up(parts.sets, found, parts.rewards, totals, effort_);
-      update.loss = std::max(update.loss, parts.loss + found.loss);
-      for (std::size_t sum = 0; sum < found.size(); ++sum) {
-        witnesses.add_row(found.witnesses.row(sum));
-        origins.emplace_back(action, sum);
-      }
-    }
-
-    const Pruned pruned = prune(totals, witnesses, epsilon, effort_);
-    update.loss += pruned.loss;
-    for (const Index total : pruned.kept) {
-      const auto [action, sum] = origins[total];
-      const Projections& parts = projections_[action];
-      Node node{action, kWhole, {totals[total].begin(), totals[total].end()}, links_to(model_, 0)};
-      for (std::size_t set = 0; set < parts.sets.size(); ++set) {
-        node.links[parts.observations[set]].node =
-            parts.sources[set][sums[action].choices[sum * parts.sets.size() + set]];
-      }
-      update.stage.nodes.push_back(std::move(node));
-    }
-    return update;
   }
 
   /// Hansen's improvement step. Differences within `slack` are ties.
@@ -174,8 +126,7 @@ class PolicyIteration {
   Policy best_;  ///< It earns the lower bound.
   Bounds bounds_;
   double residual_ = kInfinity;
-  std::vector<Projector> projectors_;
-  std::vector<Projections> projections_;
+  std::optional<ExactUpdate> update_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "value/controller.hpp"
 #include "value/controller_search.hpp"
 #include "value/informed_bounds.hpp"
+#include "value/node_backups.hpp"
 #include "value/policy_value.hpp"
 
 namespace pinch {
@@ -35,12 +36,14 @@ class Shrinker {
       }
       for (int round = 0; round < kFinalPolishes && !late(0.9) && polish();) ++round;
     }
-    if ((too_large || run_.cut_short()) && blind.value > current_.value)
+    if ((too_large || run_.cut_short()) && blind.value > current_.value) {
       current_ = std::move(blind);
+    }
     evaluate_controller(model_, current_.controller, run_.precision());
     std::vector<Node> nodes;
-    for (const StochasticNode& node : current_.controller.nodes)
+    for (const StochasticNode& node : current_.controller.nodes) {
       nodes.push_back(as_deterministic(node));
+    }
     return stationary_policy(model_.states(), std::move(nodes));
   }
 
@@ -100,10 +103,10 @@ class Shrinker {
     std::vector<Change> changes;
     for (Index number = 0; number < size() && !run_.cut_short(); ++number) {
       if (times[number].empty()) continue;
-      const Best best = backups.best_action(times[number]);
+      const NodeBackups::Choice best = backups.best_action(times[number]);
       const double gain = best.value - dot(times[number], current_.controller.nodes[number].values);
       if (gain <= 2 * tolerance() * sum(times[number])) continue;
-      changes.push_back({number, backups.back_up(times[number], best.node), gain});
+      changes.push_back({number, backups.back_up(times[number], best.action), gain});
     }
     std::ranges::stable_sort(changes, std::greater<>(), &Change::gain);
     for (std::size_t count = changes.size(); count > 0 && !run_.cut_short(); count /= 3) {
@@ -237,8 +240,9 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     run.reserve(0, 0, 0.15 * run.request().limits.seconds.value_or(0));
     result.policy = Shrinker(model, run, most_nodes, most_values).shrink(result.policy);
     result.bounds.lower = start_value(result.policy, model);
-    if (result.bounds.upper)
+    if (result.bounds.upper) {
       result.bounds.upper = std::max(result.bounds.upper, result.bounds.lower);
+    }
     result.seconds += run.seconds();
     if (result.stop_reason == StopReason::kConverged) result.stop_reason = run.stop_reason();
   }

@@ -9,6 +9,7 @@
 #include "value/controller.hpp"
 #include "value/controller_search.hpp"
 #include "value/lookahead.hpp"
+#include "value/node_backups.hpp"
 
 namespace pinch {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 std::function<Index(SparseView)> chooser(const Model& model, const Policy& policy) {
   if (const auto* stochastic = std::get_if<StochasticController>(&policy.form)) {
     return [backups = std::make_shared<NodeBackups>(model, *stochastic)](SparseView belief) {
-      return backups->best_action(belief).node;
+      return backups->best_action(belief).action;
     };
   }
   if (const auto* values = std::get_if<LookaheadValues>(&policy.form)) {
@@ -101,8 +102,9 @@ class Unroller {
     Best best;
     for (Index number = 0; number < places_.size(); ++number) {
       double overlap = 0;
-      for (const auto& [state, mass] : places_[number].belief)
+      for (const auto& [state, mass] : places_[number].belief) {
         overlap += std::min(mass, dense[state]);
+      }
       if (overlap > best.value) best = {number, overlap};
     }
     return best.node;

@@ -24,8 +24,9 @@ std::vector<Belief> search_seeds(const Model& model) {
   for (Index action = 0; action < model.actions(); ++action) {
     std::vector<Belief> emitters(model.observations());
     for (Index state = 0; state < model.states(); ++state) {
-      for (const Entry& seen : model.emissions(action, state))
+      for (const Entry& seen : model.emissions(action, state)) {
         emitters[seen.index].push_back({state, 1});
+      }
     }
     std::ranges::copy_if(emitters, std::back_inserter(seeds),
                          [](const Belief& each) { return !each.empty(); });

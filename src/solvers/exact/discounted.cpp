@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/exact/horizons.hpp"
 #include "solvers/exact/point_backups.hpp"
 #include "value/controller.hpp"
+#include "value/pruning/excess.hpp"
 #include "value/pruning/prune.hpp"
+#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {
@@ -36,9 +37,8 @@ double rounding_of(const ValueFunction& function) {
 
 }  // namespace
 
-DiscountedIteration::DiscountedIteration(const Model& model, const ExactOptions& options,
-                                         Effort& effort)
-    : model_(&model), options_(options), effort_(&effort) {
+DiscountedIteration::DiscountedIteration(const Model& model, ExactRun& exact)
+    : model_(&model), exact_(&exact) {
   const SafestAction safest(model);
   lower_ = safest.reward / (1 - model.discount());
   controller_.nodes = {safest.node(model, lower_)};
@@ -46,21 +46,23 @@ DiscountedIteration::DiscountedIteration(const Model& model, const ExactOptions&
 }
 
 void DiscountedIteration::step(double target) {
-  if (!update_) update_.emplace(*model_, options_, *effort_);
+  if (!update_) update_.emplace(exact_->make_update(*model_));
   const double old_gap = upper_ - lower_;
   choose_epsilon(target);
   if (!closed_.nodes.empty()) improve();
 
   function_ = update_->apply(vectors_, epsilon_);
-  residual_ = largest_excess(vectors_of(function_.stage), vectors_, epsilon_, *effort_);
+  residual_ =
+      largest_excess(vectors_of(function_.stage), vectors_, epsilon_, exact_->effort()).bound;
   const double discount = model_->discount();
   const double error = (function_.loss + discount * residual_) / (1 - discount);
   upper_ = std::min(upper_, start_value(function_.stage, *model_) + error);
 
-  closed_ = close_graph(*model_, function_, vectors_, epsilon_, *effort_);
+  closed_ = close_graph(*model_, function_, vectors_, epsilon_, exact_->effort());
   evaluate(closed_, target);
 
-  const double floor = std::max(update_->prunings() * options_.epsilon, rounding_of(function_));
+  const double floor =
+      std::max(update_->prunings() * exact_->options().epsilon, rounding_of(function_));
   idle_ = residual_ <= floor && upper_ - lower_ > 0.99 * old_gap ? idle_ + 1 : 0;
 }
 
@@ -68,10 +70,11 @@ void DiscountedIteration::step(double target) {
 void DiscountedIteration::choose_epsilon(double target) {
   const double prunings = update_->prunings();
   double fine = std::min(epsilon_, target * (1 - model_->discount()) / prunings / 2);
-  if (residual_ <= prunings * epsilon_ && residual_ < kInfinity)
+  if (residual_ <= prunings * epsilon_ && residual_ < kInfinity) {
     fine = std::min(fine, epsilon_ / 4);
+  }
   const double coarse = residual_ < kInfinity ? residual_ / prunings / 10 : 0;
-  epsilon_ = std::max({options_.epsilon, fine, coarse});
+  epsilon_ = std::max({exact_->options().epsilon, fine, coarse});
 }
 
 /// Every vector found is at most the value of some policy, and the last update's stay among them,
@@ -83,7 +86,7 @@ void DiscountedIteration::improve() {
   Stage best = function_.stage;
   raise(best, closed_, beliefs);
   for (int round = 1; round <= kRounds; ++round) {
-    closed_ = point_backups(*model_, best, beliefs, closed_, epsilon_ / 100, *effort_);
+    closed_ = point_backups(*model_, best, beliefs, closed_, epsilon_ / 100, exact_->effort());
     const double gain = raise(best, closed_, beliefs);
     if (round % kRoundsPerEvaluation != 0) continue;
     if (gain <= epsilon_ / 10) break;
@@ -92,13 +95,13 @@ void DiscountedIteration::improve() {
   }
   Vectors vectors = vectors_of(best);
   for (const Node& node : function_.stage.nodes) vectors.add(node.values);
-  vectors_ = vectors.select(prune(vectors, beliefs, epsilon_, *effort_).kept);
+  vectors_ = vectors.select(prune(vectors, beliefs, epsilon_, exact_->effort()).kept);
 }
 
 /// Takes the controller as the result if it is better, or within `target` of the upper bound.
 void DiscountedIteration::evaluate(Stage& controller, double target) {
   const auto spend = [&] {
-    effort_->spend(backup_work(*model_, controller.nodes.size()));
+    exact_->effort().spend(backup_work(*model_, controller.nodes.size()));
     return false;
   };
   evaluate_controller(*model_, Blocks(model_->states()), controller, {epsilon_ / 10, spend});
@@ -111,7 +114,7 @@ void DiscountedIteration::evaluate(Stage& controller, double target) {
 
 Result solve_discounted(const Model& model, ExactRun& exact) {
   Run& run = exact.run();
-  DiscountedIteration iteration(model, exact.options(), exact.effort());
+  DiscountedIteration iteration(model, exact);
   const double ceiling = model.max_reward() / (1 - model.discount());
   const auto bounds = [&] {
     return Bounds{iteration.lower(), std::min(iteration.upper(), ceiling)};

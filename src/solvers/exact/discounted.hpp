@@ -6,14 +6,14 @@
 // Zhang 2001; Hansen 1998), and pruning is only as fine as the residual calls for.
 #pragma once
 
-#include "solvers/exact/update.hpp"
+#include "solvers/exact/exact_run.hpp"
 
 namespace pinch {
 
 class DiscountedIteration {
  public:
   /// Does next to no work; `step` does the rest, and throws `Exhausted` if the effort runs out.
-  DiscountedIteration(const Model& model, const ExactOptions& options, Effort& effort);
+  DiscountedIteration(const Model& model, ExactRun& exact);
 
   /// One epoch on the way to bounds that are `target` apart.
   void step(double target);
@@ -33,8 +33,7 @@ class DiscountedIteration {
   void evaluate(Stage& controller, double target);
 
   const Model* model_;
-  ExactOptions options_;
-  Effort* effort_;
+  ExactRun* exact_;
   std::optional<ExactUpdate> update_;
   Stage controller_;
   double lower_;

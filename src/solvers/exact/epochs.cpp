@@ -6,7 +6,9 @@
 
 #include "solvers/exact/goals.hpp"
 #include "solvers/exact/point_backups.hpp"
+#include "value/pruning/excess.hpp"
 #include "value/pruning/prune.hpp"
+#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {
@@ -38,8 +40,8 @@ double largest_distance(const Vectors& vectors, const Vectors& others, double li
 }
 
 double largest_gap(const Vectors& left, const Vectors& right, double resolution, Effort& effort) {
-  return std::max(largest_excess(left, right, resolution, effort),
-                  largest_excess(right, left, resolution, effort));
+  return std::max(largest_excess(left, right, resolution, effort).bound,
+                  largest_excess(right, left, resolution, effort).bound);
 }
 
 double largest_gap_at(const SparseMatrix& beliefs, const Vectors& left, const Vectors& right,
@@ -98,8 +100,9 @@ Epochs::Epochs(const Model& model, ExactRun& exact, const Stopping& stopping)
 
   for (const Belief& belief : request.beliefs) grid_.add_row(belief);
   rising_ = grid_.rows() > 0 && discount < 1 && !request.horizon && request.terminal_values.empty();
-  for (const auto& values : request.terminal_values)
+  for (const auto& values : request.terminal_values) {
     function_.stage.nodes.push_back({.values = values});
+  }
   if (request.terminal_values.empty()) {
     const SafestAction safest(model);
     function_.stage.nodes = {safest.node(model, rising_ ? safest.reward / (1 - discount) : 0)};
@@ -109,7 +112,7 @@ Epochs::Epochs(const Model& model, ExactRun& exact, const Stopping& stopping)
 void Epochs::step() {
   Effort& effort = exact_->effort();
   const Vectors later = vectors_of(function_.stage);
-  if (grid_.rows() == 0 && !update_) update_.emplace(*model_, exact_->options(), effort);
+  if (grid_.rows() == 0 && !update_) update_.emplace(exact_->make_update(*model_));
   ValueFunction next = update_ ? update_->apply(later, epsilon_) : back_up_grid(later);
   const Vectors now = vectors_of(next.stage);
   const double change = measure_change(now, later);
@@ -138,8 +141,9 @@ ValueFunction Epochs::back_up_grid(const Vectors& later) const {
       effort.spend(grid_.row(row).size() * tiles.size());
       const DoubleTiles::Hit best = tiles.highest(grid_.row(row));
       Node& node = next.stage.nodes[row];
-      if (dot(grid_.row(row), node.values) < best.score - epsilon_ / 1000)
+      if (dot(grid_.row(row), node.values) < best.score - epsilon_ / 1000) {
         node = old.nodes[best.index];
+      }
     }
   }
   return distinct_vectors(std::move(next), epsilon_, effort);
@@ -148,8 +152,9 @@ ValueFunction Epochs::back_up_grid(const Vectors& later) const {
 double Epochs::measure_change(const Vectors& now, const Vectors& before) const {
   Effort& effort = exact_->effort();
   if (!update_) return largest_gap_at(grid_, now, before, effort);
-  if (criterion_ == StopCriterion::kBellman)
+  if (criterion_ == StopCriterion::kBellman) {
     return largest_gap(now, before, threshold_ / 2, effort);
+  }
   if (criterion_ == StopCriterion::kExact && now.size() != before.size()) return kInfinity;
   return largest_distance(now, before, std::max(kDefaultTolerance, threshold_), effort);
 }

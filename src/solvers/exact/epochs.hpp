@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "solvers/exact/horizons.hpp"
-#include "solvers/exact/update.hpp"
+#include "solvers/exact/exact_run.hpp"
 
 namespace pinch {
 

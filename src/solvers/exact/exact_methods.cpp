@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "solvers/exact/horizons.hpp"
+#include "solvers/exact/exact_run.hpp"
 
 namespace pinch {
 namespace {
@@ -42,13 +42,13 @@ Result solve_exactly(const Model& model, Run& run, const ExactOptions& options) 
 std::vector<Method> exact_methods() {
   using enum ExactAlgorithm;
   return {
-      exact_method("incprune", "Exact, by incremental pruning; the fastest exact method",
+      exact_method("incprune", "Exact, by incremental pruning; the fastest exact method.",
                    kIncrementalPruning),
-      exact_method("witness", "Exact, by the witness algorithm", kWitness),
-      exact_method("enum", "Exact, by Monahan's enumeration; for few observations", kEnumeration),
-      exact_method("onepass", "Exact, by Sondik's one-pass algorithm; for tiny models", kOnePass),
-      exact_method("twopass", "Exact, by Sondik's two-pass algorithm", kTwoPass),
-      exact_method("linsup", "Exact, by Cheng's linear support; for few states", kLinearSupport),
+      exact_method("witness", "Exact, by the witness algorithm.", kWitness),
+      exact_method("enum", "Exact, by Monahan's enumeration; for few observations.", kEnumeration),
+      exact_method("onepass", "Exact, by Sondik's one-pass algorithm; for tiny models.", kOnePass),
+      exact_method("twopass", "Exact, by Sondik's two-pass algorithm.", kTwoPass),
+      exact_method("linsup", "Exact, by Cheng's linear support; for few states.", kLinearSupport),
   };
 }
 

@@ -10,19 +10,9 @@
 #include <vector>
 
 #include "solvers/method.hpp"
+#include "value/update/algorithms.hpp"
 
 namespace pinch {
-
-enum class ExactAlgorithm {
-  kIncrementalPruning,
-  kWitness,
-  kEnumeration,
-  kOnePass,
-  kTwoPass,
-  kLinearSupport,
-};
-
-enum class IncrementalVariant { kPlain, kRestrictedRegion, kGeneralized };
 
 struct ExactOptions {
   ExactAlgorithm algorithm = ExactAlgorithm::kIncrementalPruning;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/exact/horizons.hpp"
-#include "solvers/exact/update.hpp"
+#include "solvers/exact/exact_run.hpp"
+#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {
@@ -41,7 +41,7 @@ class FiniteHorizon {
   void iterate() {
     if (report()) return;
     const ExactOptions& options = exact_->options();
-    ExactUpdate update(*model_, options, exact_->effort());
+    ExactUpdate update = exact_->make_update(*model_);
     const double losses = update.prunings() * discounted_steps(model_->discount(), horizon_);
     const double epsilon =
         options.epsilon > 0 ? options.epsilon : exact_->run().target_gap() / losses;

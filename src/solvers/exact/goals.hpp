@@ -19,10 +19,4 @@ struct Goals {
 /// if no policy is sure to reach a goal from the start.
 Goals find_goals(const Model& model);
 
-/// For each vertex of a graph, the vertices that have an edge to it.
-using Predecessors = std::vector<std::vector<Index>>;
-
-/// Extends the marks to every vertex that can reach a marked one.
-std::vector<bool> can_reach(std::vector<bool> marked, const Predecessors& predecessors);
-
 }  // namespace pinch

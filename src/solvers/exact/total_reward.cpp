@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/exact/goals.hpp"
+#include "solvers/exact/reachability.hpp"
 
 namespace pinch {
 namespace {

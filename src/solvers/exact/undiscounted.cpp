@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
+#include <optional>
 
 #include "solvers/exact/discounted.hpp"
+#include "solvers/exact/exact_run.hpp"
 #include "solvers/exact/goals.hpp"
-#include "solvers/exact/horizons.hpp"
 #include "solvers/exact/point_backups.hpp"
 #include "solvers/exact/total_reward.hpp"
+#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {
@@ -23,7 +24,7 @@ class Descent {
       : model_(&model),
         goals_(&goals),
         exact_(&exact),
-        update_(model, exact.options(), exact.effort()),
+        update_(exact.make_update(model)),
         vectors_(model.states()),
         upper_(dot(model.start(), goals.ceiling)),
         epsilon_(exact.run().target_gap()) {
@@ -84,9 +85,8 @@ class Discounting {
       data.discount = kDiscounts.at(started_++);
       target_ = exact_->run().target_gap() / (1 - data.discount);
       iteration_.reset();
-      discounted_ = std::make_unique<Model>(std::move(data));
-      iteration_ =
-          std::make_unique<DiscountedIteration>(*discounted_, exact_->options(), exact_->effort());
+      discounted_.emplace(std::move(data));
+      iteration_.emplace(*discounted_, *exact_);
     }
     iteration_->step(target_);
     return iteration_->controller();
@@ -103,8 +103,8 @@ class Discounting {
   ExactRun* exact_;
   std::size_t started_ = 0;
   double target_ = 0;
-  std::unique_ptr<Model> discounted_;
-  std::unique_ptr<DiscountedIteration> iteration_;
+  std::optional<Model> discounted_;
+  std::optional<DiscountedIteration> iteration_;
 };
 
 class Undiscounted {
@@ -128,8 +128,8 @@ class Undiscounted {
 
  private:
   void iterate() {
-    constexpr std::uint64_t kHeadStart =
-        10'000'000;  // Enough for the descent to settle easy models.
+    // Enough for the descent to settle easy models.
+    constexpr std::uint64_t kHeadStart = 10'000'000;
     if (report(0)) return;
     Descent descent(*model_, goals_, *exact_);
     Discounting discounting(*model_, *exact_);

@@ -47,7 +47,7 @@ class SawtoothIteration {
     for (std::int64_t iteration = 0;
          !run_.report({iteration, {.upper = start_value()}, 0, values_.size()}) && !settled;
          ++iteration) {
-      settled = !lower_values();
+      settled = !tighten();
     }
     SawtoothValues stored{.corners = {values_.begin(), values_.begin() + model_.states()},
                           .values = {values_.begin() + model_.states(), values_.end()}};
@@ -115,7 +115,7 @@ class SawtoothIteration {
   }
 
   /// Returns whether any value has fallen by enough to matter.
-  bool lower_values() {
+  bool tighten() {
     const auto solved = solve_point_mdp(
         model_, points_, std::span(values_).first(held_),
         [&](const Successor& next, SparseAccumulator& weights) {
@@ -134,7 +134,7 @@ class SawtoothIteration {
 
   const Model& model_;
   Run& run_;
-  Index held_;
+  Index held_;  ///< How many of the first points keep their values.
   RowTable informed_;
   Blocks blocks_;
   SparseMatrix points_;

@@ -31,7 +31,7 @@ class Tib {
     for (std::int64_t iteration = 0;
          !run_.report({iteration, {.upper = start_value()}, 0, beliefs_.rows()}) && !settled;
          ++iteration) {
-      settled = lower_values(1 << std::min<std::int64_t>(iteration, 8));
+      settled = tighten(1 << std::min<std::int64_t>(iteration, 8));
     }
     const Bounds bounds{.upper = start_value()};
     return run_.finish(policy_of_form(model_.states(), std::move(table_)), bounds);
@@ -87,8 +87,9 @@ class Tib {
     const std::size_t actions = model_.actions();
     swept_.resize(table_.values.size());
     parallel_for(beliefs_.rows(), 64, [&](std::size_t belief) {
-      if (belief % 16 == 0 ? run_.cut_short() : run_.stop_reason() != StopReason::kConverged)
+      if (belief % 16 == 0 ? run_.cut_short() : run_.stop_reason() != StopReason::kConverged) {
         return;
+      }
       for (Index action = 0; action < actions; ++action) {
         swept_[belief * actions + action] =
             backups_.local().action_value(beliefs_.row(belief), action);
@@ -98,7 +99,7 @@ class Tib {
   }
 
   /// Returns whether the values have settled. A sweep that is cut short spoils the whole solve.
-  bool lower_values(int sweeps) {
+  bool tighten(int sweeps) {
     const std::vector<double> before = table_.values;
     const Precision precision{run_.target_gap() / 100,
                               [&] { return --sweeps == 0 || run_.cut_short(); }};

@@ -37,12 +37,9 @@ Result solve_triangulation(const Model& model, Run& run, Index granularity) {
     upper += probability * dot(locators.local().surround(belief), *values);
   }
   if (run.cut_short() && upper > cheap_upper) return fall_back(model, cheap, run);
-  Result result =
-      run.finish(policy_of_form(model.states(), GridValues{grid.granularity(), std::move(*values)}),
-                 {.upper = upper});
-  result.iterations = 1;
-  run.report({.iteration = 1, .bounds = result.bounds, .beliefs = grid.size()});
-  return result;
+  return finish_in_one_iteration(
+      run, policy_of_form(model.states(), GridValues{grid.granularity(), std::move(*values)}),
+      {.bounds = {.upper = upper}, .beliefs = grid.size()});
 }
 
 }  // namespace

@@ -139,7 +139,7 @@ Index BeliefTree::child(Index id, Index action, Index branch, double negligible)
   return child;
 }
 
-double BeliefTree::lower_upper(Index id) {
+double BeliefTree::back_up_upper(Index id) {
   TreeNode& node = nodes_[id];
   const Index greedy = settle_upper(id);
   const double upper = node.choices[greedy].upper;
@@ -175,7 +175,7 @@ double BeliefTree::back_up(Index id, double least_gain) {
     look_up(id);
   }
 
-  return std::max(lower_upper(id), node.lower.best.value - old_lower);
+  return std::max(back_up_upper(id), node.lower.best.value - old_lower);
 }
 
 bool BeliefTree::vectors_due() {

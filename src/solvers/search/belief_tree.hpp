@@ -54,7 +54,7 @@ class BeliefTree {
 
   Index size() const { return static_cast<Index>(nodes_.size()); }
   TreeNode& node(Index id) { return nodes_[id]; }
-  /// Their nodes and probabilities.
+  /// The node and probability of each root.
   std::span<const Entry> roots() const { return roots_; }
   RisingBound& lower() { return lower_; }
 
@@ -64,7 +64,7 @@ class BeliefTree {
   /// Brings the roots up to date, and returns the bounds at the start.
   Bounds measure();
 
-  /// Brings both bounds of a node up to date.
+  /// Brings a node's lower bound up to date.
   void look_up(Index id);
 
   /// The best action by the upper bound, with both bounds of its branches up to date.
@@ -75,7 +75,7 @@ class BeliefTree {
   Index child(Index id, Index action, Index branch, double negligible);
 
   /// Backs up the upper bound alone, and returns its fall.
-  double lower_upper(Index id);
+  double back_up_upper(Index id);
 
   /// Backs up both bounds, and returns the larger gain. A vector must gain at least `least_gain`.
   double back_up(Index id, double least_gain);

@@ -64,7 +64,7 @@ double TrialSearch::descend(double allowed, double negligible) {
     if (action == kNone) break;
     path_.push_back(tree_.child(id, action, branch, negligible));
     // A trial that comes round to a belief again should not repeat its steps from there.
-    largest = std::max(largest, tree_.lower_upper(id));
+    largest = std::max(largest, tree_.back_up_upper(id));
     allowed /= model_.discount();
   }
   return largest;

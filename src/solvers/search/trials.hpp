@@ -42,7 +42,7 @@ class TrialSearch {
 
  private:
   Index choose_root(double allowed);
-  /// Each returns the largest gain at any belief.
+  // Each returns the largest gain at any belief.
   double descend(double allowed, double negligible);
   double ascend(double least_gain);
 

@@ -26,8 +26,9 @@ void BeliefRegion::prefer(std::span<const double> chosen, const DoubleTiles& set
 void BeliefRegion::finish_walls(Index first, std::span<const double> chosen) {
   // A huge penalty would leave a region too thin for the LP to see. Widening it loses nothing.
   constexpr double kSteepest = 1e6;
-  if (first < walls_.size())
+  if (first < walls_.size()) {
     walls_.to_unit_differences(first, chosen, kRelativeRounding, kSteepest);
+  }
 }
 
 void BeliefRegion::set_lifted(Index wall, bool lifted) {

@@ -39,8 +39,9 @@ Projector::Projector(const Model& model, Index action, Effort& effort)
 
 Vectors Projector::project_all(const Vectors& later, Index observation, Effort& effort) const {
   std::size_t terms = 0;
-  for (const Entry& emitter : emitters_.row(observation))
+  for (const Entry& emitter : emitters_.row(observation)) {
     terms += arrivals_.row(emitter.index).size();
+  }
   effort.make_room(1.0 * later.size() * later.length());
   Vectors projected(later.length(), later.size());
   const std::size_t per_report = 1 + 10'000 / terms;

@@ -1,7 +1,7 @@
 #include "value/pruning/prune.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <optional>
 
 #include "model/parallel.hpp"
 
@@ -73,27 +73,6 @@ double decide_batch(Filter& filter, Index begin, Index end, PerThread<Filter>& h
   return loss;
 }
 
-/// Raises `reached`, a lead that some belief is known to have, to about the candidate's largest
-/// lead over the rivals. Returns a bound on that lead.
-double bound_lead(std::span<const double> candidate, const DoubleTiles& rivals, double resolution,
-                  double& reached, WitnessLp& lp, Effort& effort) {
-  std::vector<double> lowered(candidate.size());
-  while (true) {
-    const double epsilon = std::max(resolution, reached / 10);
-    for (std::size_t state = 0; state < lowered.size(); ++state) {
-      lowered[state] = candidate[state] - reached;
-    }
-    lp.start(lowered, epsilon);
-    const WitnessLp::Verdict verdict = lp.search(rivals);
-    effort.spend(lp.take_work());
-    if (verdict == WitnessLp::Verdict::kDominated) return reached + lp.loss();
-    const double lead = dot(lp.witness(), candidate) - rivals.highest(lp.witness()).score;
-    // Without a verdict, a coarser question may still have an answer.
-    reached = std::max(lead, verdict == WitnessLp::Verdict::kWitness ? reached + epsilon / 2
-                                                                     : 2 * reached + epsilon);
-  }
-}
-
 }  // namespace
 
 Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, Effort& effort) {
@@ -102,7 +81,7 @@ Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, 
   Filter filter(candidates, epsilon, effort);
   seed(filter, candidates.size(), states, hints, effort);
 
-  std::unique_ptr<PerThread<Filter>> helpers;
+  std::optional<PerThread<Filter>> helpers;  // Most lists are too short to need them.
   double shared_loss = 0;
   for (Index begin = 0, end = 0; begin < candidates.size(); begin = end) {
     // Batches stay small beside the winners, so that their jobs seldom find the same new ones.
@@ -112,9 +91,7 @@ Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, 
       filter.decide(begin, end);
       continue;
     }
-    if (!helpers)
-      helpers =
-          std::make_unique<PerThread<Filter>>([&] { return Filter(candidates, epsilon, effort); });
+    if (!helpers) helpers.emplace([&] { return Filter(candidates, epsilon, effort); });
     shared_loss = std::max(shared_loss, decide_batch(filter, begin, end, *helpers));
   }
   filter.settle();
@@ -123,23 +100,6 @@ Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, 
   pruned.loss = std::max(pruned.loss, shared_loss);
   pruned.witnesses = states.expand(pruned.witnesses);
   return pruned;
-}
-
-double largest_excess(const Vectors& above, const Vectors& below, double resolution,
-                      Effort& effort) {
-  constexpr Index kVectorsPerJob = 128;
-  const DoubleTiles rivals = tiles_of(below);
-  std::vector<double> bounds((above.size() + kVectorsPerJob - 1) / kVectorsPerJob);
-  parallel_for(bounds.size(), 1, [&](std::size_t job) {
-    WitnessLp lp;
-    double reached = 0;
-    for (std::size_t index = job; index < above.size(); index += bounds.size()) {
-      bounds[job] = std::max(
-          bounds[job],
-          bound_lead(above[index], rivals, std::max(resolution, 1e-300), reached, lp, effort));
-    }
-  });
-  return *std::max_element(bounds.begin(), bounds.end());
 }
 
 }  // namespace pinch

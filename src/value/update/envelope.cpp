@@ -1,4 +1,4 @@
-#include "solvers/exact/envelope.hpp"
+#include "value/update/envelope.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "solvers/exact/choices.hpp"
+#include "value/update/choices.hpp"
 
 #include <algorithm>
 

@@ -8,8 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/exact/algorithms.hpp"
-#include "solvers/exact/exact_methods.hpp"
+#include "value/update/algorithms.hpp"
 
 namespace pinch {
 
@@ -23,12 +22,18 @@ struct ValueFunction {
 /// Sorts the vectors, and their witnesses with them; links stay as they are.
 void sort_vectors(ValueFunction& function);
 
+/// The mean, over the model's roots, of the best vector's value.
+double start_value(const Stage& stage, const Model& model);
+
 /// The work of backing up this many nodes from their links, as `Effort` counts it.
 std::uint64_t backup_work(const Model& model, std::size_t nodes);
 
 class ExactUpdate {
  public:
-  ExactUpdate(const Model& model, const ExactOptions& options, Effort& effort);
+  /// Throws `Exhausted` if the effort runs out.
+  ExactUpdate(const Model& model, Effort& effort,
+              ExactAlgorithm algorithm = ExactAlgorithm::kIncrementalPruning,
+              IncrementalVariant variant = IncrementalVariant::kGeneralized);
 
   /// Throws `Exhausted` if the effort runs out.
   ValueFunction apply(const Vectors& later, double epsilon);
@@ -50,8 +55,9 @@ class ExactUpdate {
   Sums sums_of(const Projections& action, double epsilon) const;
 
   const Model* model_;
-  ExactOptions options_;
   Effort* effort_;
+  ExactAlgorithm algorithm_;
+  IncrementalVariant variant_;
   Index branches_ = 0;  ///< The most observations that can follow an action.
   std::vector<Projector> projectors_;
   std::vector<Projections> projections_;

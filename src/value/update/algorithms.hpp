@@ -5,11 +5,21 @@
 #include <span>
 #include <vector>
 
-#include "solvers/exact/exact_methods.hpp"
 #include "value/pruning/cross_sum.hpp"
 #include "value/pruning/projection.hpp"
 
 namespace pinch {
+
+enum class ExactAlgorithm {
+  kIncrementalPruning,
+  kWitness,
+  kEnumeration,
+  kOnePass,
+  kTwoPass,
+  kLinearSupport,
+};
+
+enum class IncrementalVariant { kPlain, kRestrictedRegion, kGeneralized };
 
 /// Prunes after adding each observation's set (Cassandra, Littman and Zhang 1997). The plain
 /// variant forms every pair and compares it with all winners. The restricted-region variant

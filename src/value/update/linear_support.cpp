@@ -3,9 +3,9 @@
 #include <queue>
 #include <utility>
 
-#include "solvers/exact/algorithms.hpp"
-#include "solvers/exact/choices.hpp"
-#include "solvers/exact/envelope.hpp"
+#include "value/update/algorithms.hpp"
+#include "value/update/choices.hpp"
+#include "value/update/envelope.hpp"
 
 namespace pinch {
 namespace {

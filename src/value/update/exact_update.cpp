@@ -1,4 +1,4 @@
-#include "solvers/exact/update.hpp"
+#include "value/update/exact_update.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -54,23 +54,37 @@ void sort_vectors(ValueFunction& function) {
   function = std::move(sorted);
 }
 
+double start_value(const Stage& stage, const Model& model) {
+  const Blocks unused;
+  double total = 0;
+  for (const Root& root : model.roots()) {
+    total += root.probability * best_node(stage, root.belief, unused).value;
+  }
+  return total;
+}
+
 std::uint64_t backup_work(const Model& model, std::size_t nodes) {
   const std::size_t entries =
       model.data().transitions.nonzeros() + model.data().emissions.nonzeros();
   return nodes * (50 + entries / model.actions() + 4 * model.states()) * Effort::kScalar;
 }
 
-ExactUpdate::ExactUpdate(const Model& model, const ExactOptions& options, Effort& effort)
-    : model_(&model), options_(options), effort_(&effort), projections_(model.actions()) {
+ExactUpdate::ExactUpdate(const Model& model, Effort& effort, ExactAlgorithm algorithm,
+                         IncrementalVariant variant)
+    : model_(&model),
+      effort_(&effort),
+      algorithm_(algorithm),
+      variant_(variant),
+      projections_(model.actions()) {
   for (Index action = 0; action < model.actions(); ++action) {
     branches_ = std::max(branches_, projectors_.emplace_back(model, action, effort).branches());
   }
 }
 
 Sums ExactUpdate::sums_of(const Projections& action, double epsilon) const {
-  switch (options_.algorithm) {
+  switch (algorithm_) {
     case ExactAlgorithm::kIncrementalPruning:
-      return incremental_pruning(action, options_.variant, epsilon, *effort_);
+      return incremental_pruning(action, variant_, epsilon, *effort_);
     case ExactAlgorithm::kWitness:
       return witness_algorithm(action, {}, epsilon, *effort_);
     case ExactAlgorithm::kEnumeration:
@@ -91,10 +105,10 @@ std::vector<Sums> ExactUpdate::find_sums(const Vectors& later, double epsilon) {
     projectors_[action].project(later, epsilon, *effort_, projections_[action]);
     sums[action] = sums_of(projections_[action], epsilon);
   });
-  if (options_.algorithm == ExactAlgorithm::kOnePass) {
+  if (algorithm_ == ExactAlgorithm::kOnePass) {
     return sweep_regions(projections_, epsilon, *effort_);
   }
-  if (options_.algorithm == ExactAlgorithm::kLinearSupport) {
+  if (algorithm_ == ExactAlgorithm::kLinearSupport) {
     return linear_support(projections_, epsilon, *effort_);
   }
   return sums;

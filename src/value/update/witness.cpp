@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "solvers/exact/algorithms.hpp"
-#include "solvers/exact/choices.hpp"
 #include "value/pruning/witness_lp.hpp"
+#include "value/update/algorithms.hpp"
+#include "value/update/choices.hpp"
 
 namespace pinch {
 namespace {

@@ -1,8 +1,6 @@
-#include "solvers/exact/horizons.hpp"
+#include "solvers/exact/exact_run.hpp"
 
-#include <algorithm>
-
-#include "value/controller.hpp"
+#include <utility>
 
 namespace pinch {
 
@@ -32,29 +30,6 @@ Result ExactRun::finish(Policy policy, const Bounds& bounds) const {
   Result result = run_->finish(std::move(policy), bounds);
   if (reason_ && !run_->close_enough(bounds)) result.stop_reason = *reason_;
   return result;
-}
-
-double start_value(const Stage& stage, const Model& model) {
-  const Blocks unused;
-  double total = 0;
-  for (const Root& root : model.roots()) {
-    total += root.probability * best_node(stage, root.belief, unused).value;
-  }
-  return total;
-}
-
-SafestAction::SafestAction(const Model& model) {
-  for (Index each = 0; each < model.actions(); ++each) {
-    const double worst = std::ranges::min(model.rewards(each));
-    if (worst > reward) action = each;
-    reward = std::max(reward, worst);
-  }
-}
-
-Node SafestAction::node(const Model& model, double value) const {
-  return {.action = action,
-          .values = std::vector<double>(model.states(), value),
-          .links = links_to(model, 0)};
 }
 
 }  // namespace pinch

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "solvers/exact/algorithms.hpp"
 #include "value/pruning/prune.hpp"
+#include "value/update/algorithms.hpp"
 
 namespace pinch {
 namespace {

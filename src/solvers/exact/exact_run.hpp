@@ -1,11 +1,11 @@
-// The three kinds of exact value iteration, and the limits that they share.
+// The limits that the three kinds of exact value iteration share, and their entry points.
 #pragma once
 
 #include <functional>
 #include <optional>
 
 #include "solvers/exact/exact_methods.hpp"
-#include "value/pruning/effort.hpp"
+#include "value/update/exact_update.hpp"
 
 namespace pinch {
 
@@ -17,6 +17,10 @@ class ExactRun {
   Run& run() { return *run_; }
   const ExactOptions& options() const { return options_; }
   Effort& effort() { return effort_; }
+
+  ExactUpdate make_update(const Model& model) {
+    return {model, effort_, options_.algorithm, options_.variant};
+  }
 
   /// Calls `work`, which ends early if the effort runs out.
   void attempt(const std::function<void()>& work);
@@ -45,19 +49,5 @@ class ExactRun {
 Result solve_finite_horizon(const Model& model, ExactRun& exact);
 Result solve_discounted(const Model& model, ExactRun& exact);
 Result solve_undiscounted(const Model& model, ExactRun& exact);
-
-/// The mean, over the model's roots, of the best vector's value.
-double start_value(const Stage& stage, const Model& model);
-
-/// The action whose worst reward is best, and that reward.
-struct SafestAction {
-  explicit SafestAction(const Model& model);
-
-  /// A node that takes the action, is worth `value` in every state, and links to node 0.
-  Node node(const Model& model, double value) const;
-
-  Index action = 0;
-  double reward = -kInfinity;
-};
 
 }  // namespace pinch
