@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "value/informed_bounds.hpp"
 #include "value/simplex_grid.hpp"
 
 namespace pinch {
@@ -48,7 +49,7 @@ BeliefSet::BeliefSet(const Model& model, const BeliefOptions& options, Run& run)
                            options.granularity > 0
                                ? options.granularity
                                : SimplexGrid::finest(model.states(), options.points));
-    const SparseMatrix points = grid.points();
+    const SparseMatrix points = grid.points([&] { return run.cut_short(); });
     for (Index point = 0; point < grid.size() && !run.cut_short(); ++point) add(points.row(point));
     if (!run.cut_short()) grid_density_ = grid.density();
   } else if (options.source == Source::kWalk) {
@@ -73,17 +74,28 @@ SparseView BeliefSet::sample_successor(SparseView belief, Index action) {
 }
 
 /// A walk goes on with the chance of the discount, so beliefs are met as often as they matter.
+/// Random actions seldom reach a distant reward, so every other walk mostly acts as if a state
+/// drawn from its belief were known (after Shani, Brafman and Shimony 2007).
 void BeliefSet::add_walks() {
   constexpr std::size_t kMostStepsPerPoint = 20;
   const double onward = std::clamp(model_->discount(), 0.9, 0.995);
+  constexpr double kGuidedShare = 0.9;
+  const RowTable guide = qmdp_bound(*model_, std::nullopt, run_->precision())[0];
+  bool guided = false;
   Belief belief;
   Belief next;
   for (std::size_t step = 0; step < kMostStepsPerPoint * options_.points && room(); ++step) {
     if (belief.empty() || random_.uniform() > onward ||
         (belief.size() == 1 && model_->absorbing(belief[0].index))) {
       belief = model_->roots()[random_.below(model_->roots().size())].belief;
+      guided = !guided;
     }
-    const SparseView reached = sample_successor(belief, random_.below(model_->actions()));
+    Index action = random_.below(model_->actions());
+    if (guided && random_.uniform() < kGuidedShare) {
+      const std::span<const double> values = guide[random_.sample(belief)];
+      action = static_cast<Index>(std::ranges::max_element(values) - values.begin());
+    }
+    const SparseView reached = sample_successor(belief, action);
     next.assign(reached.begin(), reached.end());
     belief.swap(next);
     add(belief);

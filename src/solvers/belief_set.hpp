@@ -17,7 +17,7 @@ struct BeliefOptions {
   enum class Source {
     kExploratory,  ///< Each belief adds the farthest from the set of a successor per action.
     kRandom,       ///< Each belief adds a successor under a random action.
-    kWalk,         ///< Random walks from the start.
+    kWalk,         ///< Walks from the start, half of them guided by QMDP.
     kGrid,
   };
 

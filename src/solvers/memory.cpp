@@ -67,4 +67,9 @@ std::size_t usable_bytes() {
   return std::min({available_bytes(), control_group_bytes(), address_space_bytes()}) / 10 * 8;
 }
 
+std::size_t working_bytes(std::size_t limit) {
+  constexpr std::size_t kForWriting = 3 << 20;
+  return limit - std::min(limit, kForWriting + limit / 50);
+}
+
 }  // namespace pinch

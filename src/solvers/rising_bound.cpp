@@ -5,10 +5,10 @@
 
 namespace pinch {
 
-RisingBound::RisingBound(const Model& model, const Blocks& blocks, const ActionValues& upper,
-                         Run& run)
+RisingBound::RisingBound(const Model& model, const Blocks& blocks, Policy blind,
+                         const ActionValues& upper, Run& run)
     : run_(&run),
-      bound_(model, blocks, blind_policy(model, std::nullopt, run.precision()), upper),
+      bound_(model, blocks, std::move(blind), upper),
       workspaces_([&model, &blocks] { return LowerBound::Workspace(model, blocks); }),
       upkeep_(model, blocks, bound_, run, LowerBound::AtDip::kGoOn) {}
 

@@ -13,7 +13,9 @@ namespace pinch {
 
 class RisingBound {
  public:
-  RisingBound(const Model& model, const Blocks& blocks, const ActionValues& upper, Run& run);
+  /// `blind` is `blind_policy`, which is quick: make it first, so that a short run has one.
+  RisingBound(const Model& model, const Blocks& blocks, Policy blind, const ActionValues& upper,
+              Run& run);
 
   LowerBound& operator*() { return bound_; }
   LowerBound* operator->() { return &bound_; }

@@ -9,6 +9,10 @@
 
 namespace pinch {
 
+/// What improving a controller takes for each node and state: some copies of the values, and the
+/// history of the evaluation's acceleration.
+inline constexpr std::size_t kSearchBytesPerValue = 200;
+
 /// The vectors of the first decision, or the nodes of a stochastic controller.
 std::size_t node_count(const Policy& policy);
 

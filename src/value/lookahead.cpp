@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "value/informed_bounds.hpp"
 #include "value/one_step.hpp"
 #include "value/sawtooth.hpp"
 #include "value/simplex_grid.hpp"
@@ -21,18 +22,34 @@ ActionValuer valuer_of(const Model& model, Value value) {
 struct Maker {
   const Model& model;
   const Blocks& blocks;
+  const std::function<bool()>& stop;
+
+  /// Away from its points, a sawtooth is looser than the fast informed bound, and would draw the
+  /// agent there. At discount 1 there is no such bound.
+  RowTable informed_cap(const SawtoothValues& stored) const {
+    if (model.discount() == 1) {
+      RowTable corners(model.states(), 1);
+      for (Index state = 0; state < model.states(); ++state) {
+        corners[state][0] = stored.corners[state];
+      }
+      return corners;
+    }
+    const auto [least, most] = std::ranges::minmax(stored.corners);
+    return fast_informed_bound(model, std::nullopt, {1e-4 * (most - least), stop})[0];
+  }
 
   std::function<ActionValuer()> operator()(const SawtoothValues& stored) const {
     const auto bound = std::make_shared<SawtoothBound>(blocks, stored.corners);
     for (std::size_t point = 0; point < stored.values.size(); ++point) {
       bound->add(stored.points.row(point), stored.values[point]);
     }
-    return [&model = model, bound] {
-      return valuer_of(model,
-                       [bound, scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
-                         SawtoothBound::Lookup lookup;
-                         return bound->look_up(belief, lookup, scratch);
-                       });
+    const auto informed = std::make_shared<RowTable>(informed_cap(stored));
+    return [&model = model, bound, informed] {
+      return valuer_of(model, [bound, informed, sums = std::vector<double>(informed->stride()),
+                               scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
+        SawtoothBound::Lookup lookup{sums[informed->mix(belief, nullptr, sums.data())]};
+        return bound->look_up(belief, lookup, scratch);
+      });
     };
   }
 
@@ -69,8 +86,9 @@ Index best_action(const ActionValuer& value, SparseView belief, Index actions) {
 }
 
 std::function<ActionValuer()> action_valuers(const Model& model, const Blocks& blocks,
-                                             const LookaheadValues& values) {
-  return std::visit(Maker{model, blocks}, values);
+                                             const LookaheadValues& values,
+                                             const std::function<bool()>& stop) {
+  return std::visit(Maker{model, blocks, stop}, values);
 }
 
 }  // namespace pinch

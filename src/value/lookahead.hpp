@@ -27,7 +27,9 @@ using ActionValuer = std::function<double(SparseView belief, Index action)>;
 Index best_action(const ActionValuer& value, SparseView belief, Index actions);
 
 /// Lays the values out once, and returns a maker of valuers. The arguments must outlive them all.
+/// `stop` cuts the laying out short, which leaves the bound looser.
 std::function<ActionValuer()> action_valuers(const Model& model, const Blocks& blocks,
-                                             const LookaheadValues& values);
+                                             const LookaheadValues& values,
+                                             const std::function<bool()>& stop = {});
 
 }  // namespace pinch

@@ -44,11 +44,14 @@ SimplexGrid::SimplexGrid(Index states, Index granularity)
   }
 }
 
-SparseMatrix SimplexGrid::points() const {
+SparseMatrix SimplexGrid::points(const std::function<bool()>& stop) const {
   SparseMatrix points;
+  // The points that hold a given state are those of the next coarser grid, plus a unit there.
+  points.reserve(size(), std::size_t{states_} * count(states_ - 1, granularity_ - 1));
   SparseVector units{{0, static_cast<double>(granularity_)}};  // Highest state first.
   SparseVector belief;
   for (Index number = 0; number < size(); ++number) {
+    if (number % 256 == 0 && stop && stop()) break;
     belief.assign(units.rbegin(), units.rend());
     normalize(belief);
     points.add_row(belief);

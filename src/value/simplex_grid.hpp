@@ -2,6 +2,7 @@
 // the simplex between them (Lovejoy 1991).
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/sparse.hpp"
@@ -23,8 +24,8 @@ class SimplexGrid {
   Index granularity() const { return granularity_; }
   Index size() const { return count(states_ - 1, granularity_); }
 
-  /// Row k is the point numbered k.
-  SparseMatrix points() const;
+  /// Row k is the point numbered k. Ends early if `stop` says so.
+  SparseMatrix points(const std::function<bool()>& stop = {}) const;
 
   /// The farthest that a belief can be, in L1, from the nearest point.
   double density() const;

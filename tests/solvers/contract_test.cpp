@@ -229,6 +229,15 @@ TEST_P(Contract, GivesTheSamePolicyOnAnyNumberOfThreads) {
   EXPECT_EQ(alone.bounds.upper, together.bounds.upper);
 }
 
+TEST_P(Contract, MakesOrRefusesACertificate) {
+  const Request request{.limits = {.iterations = 1}, .certify = true};
+  if (method_.traits.certificates) {
+    EXPECT_TRUE(solve(small_model(0, 0.5), method_, request).certificate);
+  } else {
+    EXPECT_THROW(solve(small_model(0, 0.5), method_, request), InputError);
+  }
+}
+
 TEST_P(Contract, RefusesAValueWithoutBound) {
   ModelData data = test::random_model_data(1, {.discount = 1});
   std::fill(data.rewards.begin(), data.rewards.end(), 1);

@@ -315,6 +315,16 @@ TEST(ExactUndiscounted, DoesNotWaitForEverWhereWaitingIsFree) {
   EXPECT_EQ(result.stop_reason, StopReason::kIterationLimit);
 }
 
+TEST(ExactUndiscounted, PaysToLeaveWhereWaitingIsCheap) {
+  // At discount 0.99, listening for ever would cost less than either door.
+  const Model model = episodic_tiger(
+      "R: open-left : left : * : * -900\nR: open-left : right : * : * -500\n"
+      "R: open-right : left : * : * -500\nR: open-right : right : * : * -900\n");
+  const Result result = solve(model, {.limits = {.iterations = 30}});
+  EXPECT_GE(lower(result), -510);
+  EXPECT_LE(upper(result), -500);
+}
+
 std::string refusal(const Model& model) {
   try {
     solve(model, {});

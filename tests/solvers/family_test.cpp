@@ -1,21 +1,27 @@
 // Known values for the point-based, interpolating, searching and controller methods. The figures
 // are textbook ones for tiger, heaven and hell, and the crying baby (Kochenderfer et al. 2022, ch.
 // 21).
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "agents/players.hpp"
 #include "agents/simulator.hpp"
 #include "io/model_file.hpp"
 #include "model/errors.hpp"
+#include "model/parallel.hpp"
 #include "solvers/controllers/shrink.hpp"
+#include "solvers/memory.hpp"
 #include "solvers/registry.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
+#include "value/lookahead.hpp"
 #include "value/policy_value.hpp"
 #include "value/sawtooth.hpp"
 #include "value/simplex_grid.hpp"
@@ -61,6 +67,27 @@ R: 0 : 0 : * : * 1
 R: 1 : 1 : * : * 1)",
                      "aliased")
       .model;
+}
+
+constexpr Index kLockLength = 25;
+
+/// A lock that pays 1 for the right actions in a row, and starts over at a wrong one. Observations
+/// hint at a hidden bit that is of no use, so that beliefs branch at each step.
+Model combination_lock() {
+  const Index open = 2 * kLockLength;
+  std::string text = fmt::format(
+      "discount: 0.99 values: reward states: {} actions: 2 observations: 2\n"
+      "start include: 0 1\nT: * : {} : {} 1\nO: * uniform\n",
+      open + 1, open, open);
+  for (Index state = 0; state < open; ++state) {
+    const Index bit = state % 2;
+    const Index right = std::popcount(state / 2) % 2;  // A sequence with no period.
+    text +=
+        fmt::format("T: {0} : {1} : {2} 1\nT: {3} : {1} : {4} 1\nO: * : {1} {5}\n", right, state,
+                    std::min(state + 2, open), 1 - right, bit, bit == 0 ? "0.6 0.4" : "0.4 0.6");
+    if (state + 2 >= open) text += fmt::format("R: {} : {} : * : * 1\n", right, state);
+  }
+  return parse_model(text, "lock").model;
 }
 
 double interpolated_value(const LookaheadValues& values, SparseView belief) {
@@ -166,6 +193,60 @@ TEST(Family, PointBasedMethodsVisitThePriest) {
   const Result qmdp = run(maze, "qmdp");
   EXPECT_NEAR(upper(qmdp), 0.815, 1e-3);
   EXPECT_NE(first_action(maze, qmdp.policy), "down");
+}
+
+TEST(Family, WalksFindADistantReward) {
+  EXPECT_NEAR(lower(run(combination_lock(), "perseus")), std::pow(0.99, kLockLength - 1), 1e-4);
+}
+
+TEST(Family, AShortRunHasTheBlindBound) {
+  const Model model = test::random_model(2, {.states = 8, .discount = 0.99, .density = 0.5});
+  std::atomic<int> polls = 0;
+  int allowed = 1'000'000;
+  const Request request{.limits = {.interrupted = [&] { return ++polls > allowed; }}};
+  const double blind = lower(run(model, "blind", {}, request));
+  allowed = polls;
+  for (const char* method : {"hsvi", "sarsop", "sawtooth-search", "pbvi", "perseus"}) {
+    polls = 0;
+    EXPECT_GE(lower(run(model, method, {}, request)), blind - 1e-9) << method;
+  }
+}
+
+TEST(Family, ASawtoothPolicyIsNoMoreHopefulThanFib) {
+  const Model model = test::random_model(4, {.states = 8, .discount = 0.9, .density = 0.5});
+  const Policy sawtooth = run(model, "sawtooth", {{"points", "2"}}).policy;
+  const ActionValuer value =
+      action_valuers(model, sawtooth.blocks, std::get<LookaheadValues>(sawtooth.form))();
+  const Policy fib = run(model, "fib").policy;
+  Random random(0);
+  for (int draw = 0; draw < 20; ++draw) {
+    const Belief belief = test::random_distribution(random, model.states(), 0.6);
+    for (const Node& node : fib.first_stage().nodes) {
+      EXPECT_LE(value(belief, node.action), dot(belief, node.values) + 1e-3);
+    }
+  }
+}
+
+TEST(Family, ALargeGridStaysUnderTheMemoryLimit) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "The sanitizer's own memory counts as resident.";
+#endif
+  const Model model = test::random_model(1, {.states = 11});
+  for (const char* method : {"triangulation", "sawtooth", "pbvi"}) {
+    const std::size_t limit = resident_bytes() + (24 << 20);
+    std::size_t peak = 0;
+    const auto watch = [&] {
+      peak = std::max(peak, resident_bytes());
+      return false;
+    };
+    const Request request{.limits = {.memory_bytes = limit, .interrupted = watch},
+                          .on_progress = [&](const Progress&) { watch(); }};
+    with_threads(1, [&] {
+      EXPECT_EQ(run(model, method, {{"granularity", "13"}}, request).stop_reason,
+                StopReason::kMemoryLimit);
+    });
+    EXPECT_LE(peak, limit) << method;
+  }
 }
 
 TEST(Family, InterpolatedBoundsOnTheCryingBaby) {
@@ -285,6 +366,11 @@ TEST(Shrink, FindsTheSmallOptimalControllers) {
   }
   EXPECT_NEAR(lower(shrink(problem("heaven-and-hell"), "pbvi", 14).result), std::pow(0.95, 10),
               1e-6);
+}
+
+TEST(Shrink, KeepsALongPlanWhole) {
+  EXPECT_NEAR(lower(shrink(combination_lock(), "qmdp", kLockLength + 5).result),
+              std::pow(0.99, kLockLength - 1), 1e-6);
 }
 
 TEST(Shrink, ReportsTheValueLost) {

@@ -38,7 +38,8 @@ class Bpi {
       const bool improved = improve_nodes();
       stuck = !improved && !escape();
       const std::size_t nodes = controller_.nodes.size();
-      run_.reserve(nodes * model_.actions(), nodes * model_.states());
+      run_.reserve(nodes * model_.actions(), nodes * model_.states(), 0,
+                   kSearchBytesPerValue * nodes * model_.states());
     }
     return run_.finish(policy_of_form(model_.states(), reachable_part(best_, model_)),
                        {.lower = value_});

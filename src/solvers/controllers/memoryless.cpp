@@ -53,7 +53,8 @@ class Memoryless {
 
   /// One iteration is the enumeration, or one climb.
   Result solve() {
-    run_.reserve(model_.actions(), std::size_t{model_.actions()} * model_.states());
+    const std::size_t values = std::size_t{model_.actions()} * model_.states();
+    run_.reserve(model_.actions(), values, 0, kSearchBytesPerValue * values);
     const StochasticNode blind = best_blind_node(model_, run_.precision()).nodes[0];
     best_ = evaluate(Rule(model_.observations(), {{blind.moves[0].action, 1}}),
                      {std::vector(model_.actions(), blind)});

@@ -6,6 +6,7 @@
 
 #include "model/errors.hpp"
 #include "solvers/controllers/unroll.hpp"
+#include "solvers/memory.hpp"
 #include "value/controller.hpp"
 #include "value/controller_search.hpp"
 #include "value/informed_bounds.hpp"
@@ -24,24 +25,30 @@ class Shrinker {
       : model_(model), run_(run), most_nodes_(most_nodes), most_values_(most_values) {}
 
   Policy shrink(const Policy& policy) {
-    constexpr int kFinalPolishes = 30;
-    Candidate blind{best_blind_node(model_, run_.precision())};
-    blind.value = start_value(blind.controller, model_);
-    current_ = evaluated(unroll(model_, policy, unrolled_size(), [&] { return late(0.3); }));
-    const bool too_large = size() > most_nodes_;
-    if (too_large) {
+    best_.controller = best_blind_node(model_, run_.precision());
+    best_.value = start_value(best_.controller, model_);
+    const Index room = unrolled_size();
+    StochasticController wide = unroll(model_, policy, room, 0, [&] { return late(0.2); });
+    if (wide.nodes.size() < room && wide.nodes.size() <= most_nodes_ && !late(0.2)) {
+      best_ = evaluated(std::move(wide));  // The whole policy fits.
+    } else {
+      // Merging can break a long plan, which a narrow graph of the right size may hold whole.
+      for (const auto& [depth, share] : {std::pair{1.0, 0.2}, {0.5, 0.35}}) {
+        if (late(share)) continue;
+        current_ = evaluated(
+            unroll(model_, policy, std::min(room, most_nodes_), depth, [&] { return late(0.5); }));
+        polish_and_offer(share);
+      }
+      current_ = evaluated(std::move(wide));
       while (size() > most_nodes_) {
-        if (!late(0.5)) polish();
+        if (!late(0.55)) polish();
         if (size() > most_nodes_) merge();
       }
-      for (int round = 0; round < kFinalPolishes && !late(0.9) && polish();) ++round;
+      polish_and_offer(0.9);
     }
-    if ((too_large || run_.cut_short()) && blind.value > current_.value) {
-      current_ = std::move(blind);
-    }
-    evaluate_controller(model_, current_.controller, run_.precision());
+    evaluate_controller(model_, best_.controller, run_.precision());
     std::vector<Node> nodes;
-    for (const StochasticNode& node : current_.controller.nodes) {
+    for (const StochasticNode& node : best_.controller.nodes) {
       nodes.push_back(as_deterministic(node));
     }
     return stationary_policy(model_.states(), std::move(nodes));
@@ -63,18 +70,18 @@ class Shrinker {
   /// The search needs fewer digits than the promise does.
   double tolerance() const { return (size() > most_nodes_ ? 300 : 1) * run_.target_gap(); }
 
+  /// Whether this share of the time is gone.
   bool late(double share) {
     return run_.cut_short() ||
            run_.seconds() > share * run_.request().limits.seconds.value_or(kInfinity);
   }
 
   Index unrolled_size() const {
-    constexpr std::size_t kBytesPerValue = 200;  // Some copies, and the acceleration's history.
     const double wanted = std::clamp(4.0 * most_nodes_, 128.0, most_nodes_ + 2000.0);
     auto nodes = static_cast<std::size_t>(
         std::max(most_nodes_ + 1.0, std::min(wanted, most_values_ / model_.states())));
     while (nodes > 1 &&
-           !run_.fits(nodes * kBytesPerValue * (model_.states() + model_.observations()))) {
+           !run_.fits(nodes * kSearchBytesPerValue * (model_.states() + model_.observations()))) {
       nodes /= 2;
     }
     return static_cast<Index>(nodes);
@@ -120,6 +127,12 @@ class Shrinker {
       return true;
     }
     return false;
+  }
+
+  void polish_and_offer(double share) {
+    constexpr int kMostPolishes = 30;
+    for (int round = 0; round < kMostPolishes && !late(share) && polish();) ++round;
+    if (current_.value > best_.value) best_ = current_;
   }
 
   /// Each node's best heir, cheapest first.
@@ -168,9 +181,9 @@ class Shrinker {
     constexpr std::size_t kTried = 6;
     const std::vector<Merger> offers = mergers();
     const std::size_t excess = size() - most_nodes_;
-    const std::size_t count = late(0.6) ? excess : std::min(excess, 1 + size() / 12);
+    const std::size_t count = late(0.65) ? excess : std::min(excess, 1 + size() / 12);
     Candidate best = merged(offers, count);
-    for (std::size_t other = 1; size() < 24 && other < std::min(kTried, size()) && !late(0.6);
+    for (std::size_t other = 1; size() < 24 && other < std::min(kTried, size()) && !late(0.65);
          ++other) {
       Candidate next = merged(std::span(offers).subspan(other), count);
       if (next.value > best.value) best = std::move(next);
@@ -183,6 +196,7 @@ class Shrinker {
   Index most_nodes_;
   double most_values_;  ///< In the unrolled graph, unless the nodes asked for need more.
   Candidate current_;
+  Candidate best_;  ///< Of those that are small enough.
 };
 
 /// How many values there is time to work on. It moves in wide steps, so that the time spent on
@@ -234,7 +248,9 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
       rest = {.seconds = std::min(kSecondsAfterInterrupt, rest.seconds.value_or(kInfinity))};
     }
     // A run that has met its memory limit frees far more than a small controller takes.
-    if (result.stop_reason != StopReason::kMemoryLimit) rest.memory_bytes = memory;
+    if (memory && result.stop_reason != StopReason::kMemoryLimit) {
+      rest.memory_bytes = working_bytes(*memory);
+    }
     Run run(model, {.limits = std::move(rest)});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.15 * run.request().limits.seconds.value_or(0));

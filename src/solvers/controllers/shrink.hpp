@@ -2,8 +2,9 @@
 //
 // The policy is unrolled into a graph a few times too large. Then the node whose time could be
 // spent in another at least loss is merged into that one, again and again, and in between each node
-// is backed up at the states that it meets (Pajarinen and Peltonen 2011). The result is evaluated
-// exactly. It is the best that this search finds, not the best of its size.
+// is backed up at the states that it meets (Pajarinen and Peltonen 2011). Graphs unrolled to just
+// the right size along the likeliest paths compete with that one. The result is evaluated exactly.
+// It is the best that this search finds, not the best of its size.
 #pragma once
 
 #include <optional>

@@ -1,6 +1,7 @@
 #include "solvers/controllers/unroll.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -15,16 +16,16 @@ namespace pinch {
 namespace {
 
 /// How a policy that has no links to follow acts at a belief.
-std::function<Index(SparseView)> chooser(const Model& model, const Policy& policy) {
+std::function<Index(SparseView)> chooser(const Model& model, const Policy& policy,
+                                         const std::function<bool()>& stop) {
   if (const auto* stochastic = std::get_if<StochasticController>(&policy.form)) {
     return [backups = std::make_shared<NodeBackups>(model, *stochastic)](SparseView belief) {
       return backups->best_action(belief).action;
     };
   }
   if (const auto* values = std::get_if<LookaheadValues>(&policy.form)) {
-    return [&model, value = action_valuers(model, policy.blocks, *values)()](SparseView belief) {
-      return best_action(value, belief, model.actions());
-    };
+    return [&model, value = action_valuers(model, policy.blocks, *values, stop)()](
+               SparseView belief) { return best_action(value, belief, model.actions()); };
   }
   return [&policy](SparseView belief) {
     const Stage& stage = policy.first_stage();
@@ -34,8 +35,13 @@ std::function<Index(SparseView)> chooser(const Model& model, const Policy& polic
 
 class Unroller {
  public:
-  Unroller(const Model& model, const Policy& policy)
-      : model_(model), policy_(policy), choose_(chooser(model, policy)), updater_(model) {
+  Unroller(const Model& model, const Policy& policy, double depth,
+           const std::function<bool()>& stop)
+      : model_(model),
+        policy_(policy),
+        depth_(depth),
+        choose_(chooser(model, policy, stop)),
+        updater_(model) {
     const bool linked = is_controller(policy);
     for (const auto& [probability, belief] : model.roots()) {
       const Index source =
@@ -90,9 +96,14 @@ class Unroller {
   void open(Place place, double weight) {
     place.action = place.source == kNone ? choose_(place.belief)
                                          : policy_.first_stage().nodes[place.source].action;
+    const Index likeliest = std::ranges::max(updater_.successors(place.belief, place.action), {},
+                                             &Successor::probability)
+                                .observation;
     for_each_successor(place, [&](const Successor& next, Place later) {
       if (numbers_.contains(key(later))) return;
-      frontier_.emplace(weight * model_.discount() * next.probability, std::move(later));
+      const double chance =
+          std::pow(next.probability, next.observation == likeliest ? 1 - depth_ : 1);
+      frontier_.emplace(weight * model_.discount() * chance, std::move(later));
     });
     places_.push_back(std::move(place));
   }
@@ -112,6 +123,7 @@ class Unroller {
 
   const Model& model_;
   const Policy& policy_;
+  double depth_;
   std::function<Index(SparseView)> choose_;
   BeliefUpdater updater_;
   std::multimap<double, Place, std::greater<>> frontier_;  ///< By discounted probability.
@@ -122,8 +134,8 @@ class Unroller {
 }  // namespace
 
 StochasticController unroll(const Model& model, const Policy& policy, Index most_nodes,
-                            const std::function<bool()>& stop) {
-  return Unroller(model, policy).run(most_nodes, stop);
+                            double depth, const std::function<bool()>& stop) {
+  return Unroller(model, policy, depth, stop).run(most_nodes, stop);
 }
 
 }  // namespace pinch

@@ -10,7 +10,9 @@ namespace pinch {
 /// Gives a node to each of the likeliest beliefs that the policy meets, or to the likeliest nodes
 /// of a deterministic controller. Every other successor becomes the node with the nearest belief.
 /// The nodes have no values yet. There is at least one, however soon `stop` says so.
+///
+/// `depth`, from 0 to 1, favours long paths: at 1, the likeliest observation counts as certain.
 StochasticController unroll(const Model& model, const Policy& policy, Index most_nodes,
-                            const std::function<bool()>& stop);
+                            double depth, const std::function<bool()>& stop);
 
 }  // namespace pinch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "model/errors.hpp"
 #include "solvers/exact/reachability.hpp"
@@ -43,7 +44,7 @@ double leaving_value(const Model& model, Index action, Index state,
     leaving += chance;
   }
   if (leaving > 0) return total / leaving;
-  return total > 0 ? kInfinity : 0;
+  return total == 0 ? 0 : total * kInfinity;
 }
 
 /// The values rise from zero, so they settle unless some cycle pays more than it costs.
@@ -70,6 +71,23 @@ std::vector<double> quitting_values(const Model& model) {
   }
 }
 
+/// Takes away the right to quit. Each sweep leaves a bound, so a fixed number will do.
+void forbid_quitting(const Model& model, std::vector<double>& values) {
+  constexpr int kMostSweeps = 200;
+  bool falling = true;
+  for (int sweep = 0; sweep < kMostSweeps && std::exchange(falling, false); ++sweep) {
+    for (Index state = 0; state < model.states(); ++state) {
+      double best = -kInfinity;
+      for (Index action = 0; action < model.actions(); ++action) {
+        best = std::max(best, leaving_value(model, action, state, values));
+      }
+      if (best >= values[state] || best == -kInfinity) continue;
+      values[state] = best;
+      falling = true;
+    }
+  }
+}
+
 }  // namespace
 
 Goals find_goals(const Model& model) {
@@ -81,6 +99,7 @@ Goals find_goals(const Model& model) {
   if (!may_surely_reach(model, goals.reached)) {
     refuse("no policy is sure to reach a goal from the start");
   }
+  forbid_quitting(model, goals.ceiling);
   return goals;
 }
 

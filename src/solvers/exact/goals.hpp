@@ -10,8 +10,7 @@ namespace pinch {
 struct Goals {
   /// The states from which nothing can ever be earned or paid again.
   std::vector<bool> reached;
-  /// By state, the value to an agent that sees the state and may quit at any time. No policy earns
-  /// more, and a backup does not raise it.
+  /// By state, at least the value to an agent that sees the state. No policy earns more.
   std::vector<double> ceiling;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solvers/exact/reachability.hpp"
+#include "value/update/exact_update.hpp"
 
 namespace pinch {
 namespace {
@@ -11,6 +12,20 @@ namespace {
 /// The Markov chain over pairs of a node and a state, numbered node by node.
 struct Chain {
   Chain(const Model& model, const Stage& controller, Effort& effort) {
+    double entries = 0;
+    for (const Node& node : controller.nodes) {
+      for (Index state = 0; state < model.states(); ++state) {
+        for (const Entry& next : model.transitions(node.action, state)) {
+          entries += static_cast<double>(model.emissions(node.action, next.index).size());
+        }
+      }
+      effort.spend(backup_work(model, 1));
+    }
+    // This counts the lists of predecessors too.
+    const std::size_t pairs = controller.nodes.size() * model.states();
+    effort.make_room(entries < kNone ? 3 * entries + 12.0 * static_cast<double>(pairs) : kInfinity);
+    moves.reserve(pairs, static_cast<std::size_t>(entries));
+
     std::vector<Entry> row;
     for (const Node& node : controller.nodes) {
       for (Index state = 0; state < model.states(); ++state) {

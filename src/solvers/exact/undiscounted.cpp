@@ -1,11 +1,10 @@
 // Exact value iteration at discount 1, for models with a goal. No residual bounds the value here,
 // so the iteration starts above it and stays there: what pruning loses is added back. The lower
 // bound is the total reward of the best controller met. Where steps cost little or nothing, updates
-// from above see no reason to act, so half the work goes to controllers for a slight discount.
+// from above see no reason to act, so half the work goes to controllers for slight discounts.
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <optional>
+#include <utility>
 
 #include "solvers/exact/discounted.hpp"
 #include "solvers/exact/exact_run.hpp"
@@ -72,39 +71,42 @@ class Descent {
   Index idle_ = 0;
 };
 
-/// Solves the model at each of some discounts in turn.
+Model with_discount(const Model& model, double discount, Effort& effort) {
+  const std::size_t entries =
+      model.data().transitions.nonzeros() + model.data().emissions.nonzeros();
+  effort.make_room(2.0 * static_cast<double>(entries + model.data().rewards.size()));
+  ModelData data = model.data();
+  data.discount = discount;
+  return Model(std::move(data));
+}
+
+/// Solves the model at a discount just below 1.
 class Discounting {
  public:
-  Discounting(const Model& model, ExactRun& exact) : model_(&model), exact_(&exact) {}
+  Discounting(const Model& model, double discount, ExactRun& exact)
+      : exact_(&exact),
+        model_(with_discount(model, discount, exact.effort())),
+        iteration_(model_, exact) {}
 
-  bool finished() const { return started_ == kDiscounts.size() && solved(); }
+  bool finished() const {
+    return iteration_.settled() || iteration_.upper() - iteration_.lower() <= target();
+  }
+  std::uint64_t work() const { return work_; }
 
-  Stage step() {
-    if (!iteration_ || solved()) {
-      ModelData data = model_->data();
-      data.discount = kDiscounts.at(started_++);
-      target_ = exact_->run().target_gap() / (1 - data.discount);
-      iteration_.reset();
-      discounted_.emplace(std::move(data));
-      iteration_.emplace(*discounted_, *exact_);
-    }
-    iteration_->step(target_);
-    return iteration_->controller();
+  const Stage& step() {
+    const std::uint64_t before = exact_->effort().spent();
+    iteration_.step(target());
+    work_ += exact_->effort().spent() - before;
+    return iteration_.controller();
   }
 
  private:
-  static constexpr std::array kDiscounts{0.99, 0.9999};
+  double target() const { return exact_->run().target_gap() / (1 - model_.discount()); }
 
-  bool solved() const {
-    return iteration_->settled() || iteration_->upper() - iteration_->lower() <= target_;
-  }
-
-  const Model* model_;
   ExactRun* exact_;
-  std::size_t started_ = 0;
-  double target_ = 0;
-  std::optional<Model> discounted_;
-  std::optional<DiscountedIteration> iteration_;
+  Model model_;
+  DiscountedIteration iteration_;
+  std::uint64_t work_ = 0;
 };
 
 class Undiscounted {
@@ -132,20 +134,23 @@ class Undiscounted {
     constexpr std::uint64_t kHeadStart = 10'000'000;
     if (report(0)) return;
     Descent descent(*model_, goals_, *exact_);
-    Discounting discounting(*model_, *exact_);
-    std::uint64_t discounting_work = 0;
+    // The lower discount is quicker, but may prefer a cheap step for ever to a dear way out.
+    Discounting quick(*model_, 0.99, *exact_);
+    Discounting patient(*model_, 0.9999, *exact_);
     std::int64_t epoch = 0;
     do {
-      if (descent.stalled() && discounting.finished()) return exact_->give_up();
-      const std::uint64_t work = exact_->effort().spent();
-      if (discounting.finished() ||
-          (!descent.stalled() && work <= 2 * discounting_work + kHeadStart)) {
+      Discounting& due = patient.finished() || (!quick.finished() && quick.work() <= patient.work())
+                             ? quick
+                             : patient;
+      if (descent.stalled() && due.finished()) return exact_->give_up();
+      const bool behind =
+          exact_->effort().spent() <= 2 * (quick.work() + patient.work()) + kHeadStart;
+      if (due.finished() || (!descent.stalled() && behind)) {
         Stage controller = descent.step();
         bounds_.upper = descent.upper();
         offer(std::move(controller));
       } else {
-        offer(discounting.step());
-        discounting_work += exact_->effort().spent() - work;
+        offer(due.step());
       }
     } while (!report(++epoch));
   }

@@ -29,16 +29,7 @@ class SawtoothIteration {
         run_(run),
         held_(options.corners == Options::Corners::kFixed ? model.states() : 0),
         informed_(fast_informed_bound(model, std::nullopt, run.precision())[0]) {
-    BeliefSet beliefs(model, options.beliefs, run);
-    while (!beliefs.complete()) beliefs.expand();
-    blocks_ = beliefs.blocks();
-    values_ = best_by_state(informed_);
-    for (Index state = 0; state < model.states(); ++state) points_.add_row(Belief{{state, 1}});
-    for (std::size_t index = 0; index < beliefs.size(); ++index) {
-      if (beliefs[index].size() == 1) continue;
-      points_.add_row(beliefs[index]);
-      values_.push_back(informed_value(beliefs[index]));
-    }
+    collect_points(options.beliefs);
     lay_out();
   }
 
@@ -51,6 +42,7 @@ class SawtoothIteration {
     }
     SawtoothValues stored{.corners = {values_.begin(), values_.begin() + model_.states()},
                           .values = {values_.begin() + model_.states(), values_.end()}};
+    stored.points.reserve(stored.values.size(), points_.nonzeros());
     for (std::size_t point = model_.states(); point < values_.size(); ++point) {
       stored.points.add_row(points_.row(point));
     }
@@ -60,6 +52,31 @@ class SawtoothIteration {
   }
 
  private:
+  /// A run that is cut short keeps the roots, and the other beliefs that it has taken so far.
+  void collect_points(const BeliefOptions& options) {
+    BeliefSet beliefs(model_, options, run_);
+    while (!beliefs.complete()) beliefs.expand();
+    blocks_ = beliefs.blocks();
+    std::size_t entries = model_.states();
+    for (std::size_t index = 0; index < beliefs.size(); ++index) entries += beliefs[index].size();
+    points_.reserve(model_.states() + beliefs.size(), entries);
+    for (Index state = 0; state < model_.states(); ++state) points_.add_row(Belief{{state, 1}});
+    values_ = best_by_state(informed_);
+
+    std::size_t bytes_to_come = 0;
+    for (std::size_t index = 0; index < beliefs.size(); ++index) {
+      if (index >= model_.roots().size() && run_.cut_short()) return;
+      const SparseView belief = beliefs[index];
+      if (belief.size() == 1) continue;
+      points_.add_row(belief);
+      values_.push_back(informed_value(belief));
+      // A column of floats, in a table that may double, and a copy in the policy.
+      const std::size_t column = blocks_.states(blocks_.block_of(belief)).size() + 32;
+      bytes_to_come += 2 * sizeof(float) * column + belief.size_bytes();
+      run_.reserve(values_.size(), points_.nonzeros(), 0, bytes_to_come);
+    }
+  }
+
   double informed_value(SparseView belief) {
     std::vector<double>& sums = sums_.local();
     sums.resize(informed_.stride());

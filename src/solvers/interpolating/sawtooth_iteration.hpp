@@ -5,7 +5,7 @@
 // An iteration here picks the best tooth for each successor, and then repeats the look-ahead with
 // those teeth until it settles. The limit is the same, and takes a few iterations. Unless the
 // corners are held fixed, as in the textbook, a successor takes the fast informed bound where that
-// is lower.
+// is lower. The policy always does.
 #pragma once
 
 #include "solvers/method.hpp"

@@ -20,6 +20,7 @@ Result solve_triangulation(const Model& model, Run& run, Index granularity) {
                                              : SimplexGrid::finest(model.states(), kUsualPoints));
   const Policy cheap = to_policy(qmdp_bound(model, std::nullopt, run.precision()), false);
   const double cheap_upper = start_value(cheap, model);
+  const SparseMatrix points = grid.points([&] { return run.cut_short(); });
   if (run.cut_short()) return fall_back(model, cheap, run);
 
   PerThread<SimplexGrid::Locator> locators([&] { return SimplexGrid::Locator(grid); });
@@ -29,7 +30,7 @@ Result solve_triangulation(const Model& model, Run& run, Index granularity) {
     }
     return 0.0;
   };
-  auto values = solve_point_mdp(model, grid.points(), {}, interpolate, run);
+  auto values = solve_point_mdp(model, points, {}, interpolate, run);
   if (!values) return fall_back(model, cheap, run);
 
   double upper = 0;

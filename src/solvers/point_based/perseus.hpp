@@ -2,9 +2,10 @@
 // randomly chosen ones until every belief has gained. One vector serves many beliefs, so a large
 // set needs few. The result is a lower bound.
 //
-// Unlike the paper, we start from the blind policies, let a backup use the vectors of its own
-// round, and count a tie as no gain, so that the run cannot end before each belief is tried. Now
-// and then we close the vectors into a controller and evaluate it (`LowerBound::compact`).
+// Unlike the paper, we guide half of the walks by QMDP, start from the blind policies, let a backup
+// use the vectors of its own round, and count a tie as no gain, so that the run cannot end before
+// each belief is tried. Now and then we close the vectors into a controller and evaluate it
+// (`LowerBound::compact`).
 #pragma once
 
 #include "solvers/method.hpp"

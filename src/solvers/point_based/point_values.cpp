@@ -7,11 +7,14 @@
 namespace pinch {
 
 PointValues::PointValues(const Model& model, const BeliefOptions& options, Run& run)
+    : PointValues(model, options, run, blind_policy(model, std::nullopt, run.precision())) {}
+
+PointValues::PointValues(const Model& model, const BeliefOptions& options, Run& run, Policy blind)
     : model_(&model),
       run_(&run),
       beliefs_(model, options, run),
       upper_(qmdp_bound(model, std::nullopt, run.precision())),
-      lower_(model, beliefs_.blocks(), upper_, run) {}
+      lower_(model, beliefs_.blocks(), std::move(blind), upper_, run) {}
 
 void PointValues::begin_round() {
   lookups_.resize(beliefs_.size());

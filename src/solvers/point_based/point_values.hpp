@@ -39,6 +39,8 @@ class PointValues {
   Result finish(std::optional<double> upper = {}) &&;
 
  private:
+  PointValues(const Model& model, const BeliefOptions& options, Run& run, Policy blind);
+
   const Model* model_;
   Run* run_;
   BeliefSet beliefs_;

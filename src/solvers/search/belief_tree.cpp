@@ -24,10 +24,13 @@ Index Choice::most_uncertain(double allowed) const {
 }
 
 BeliefTree::BeliefTree(const Model& model, Run& run)
+    : BeliefTree(model, run, blind_policy(model, std::nullopt, run.precision())) {}
+
+BeliefTree::BeliefTree(const Model& model, Run& run, Policy blind)
     : model_(&model),
       blocks_(find_blocks(model)),
       informed_(fast_informed_bound(model, std::nullopt, run.precision())),
-      lower_(model, blocks_, informed_, run),
+      lower_(model, blocks_, std::move(blind), informed_, run),
       upper_(blocks_, best_by_state(informed_[0])),
       updater_(model),
       sums_(informed_[0].stride()) {

@@ -87,6 +87,8 @@ class BeliefTree {
   void prune_points_if_due();
 
  private:
+  BeliefTree(const Model& model, Run& run, Policy blind);
+
   Index find_or_add(SparseView belief);
   std::span<const Successor> successors(Index id, Index action);
   Index settle_upper(Index id);

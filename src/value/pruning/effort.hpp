@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -43,6 +44,11 @@ class Effort {
       throw Exhausted{Exhausted::Cause::kMemory};
     }
     spend(static_cast<std::uint64_t>(values) * kScalar);
+  }
+
+  /// To be called as a list grows an item at a time. It is held twice whenever it doubles.
+  void make_room_to_grow(std::size_t items, std::size_t values_each) {
+    if (std::has_single_bit(items)) make_room(static_cast<double>(items * values_each));
   }
 
   std::uint64_t spent() const { return spent_; }

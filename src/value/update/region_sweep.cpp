@@ -25,11 +25,17 @@ class RegionSweep {
         epsilon_(epsilon),
         effort_(&effort),
         states_(chooser_.states().size()),
+        walls_(actions.size()),
         regions_(name_length(actions)),
         name_(name_length(actions)),
         region_(states_),
         rival_(states_) {
-    for (const Projections& action : actions) found_.emplace_back(action.sets.size());
+    for (const Projections& action : actions) {
+      found_.emplace_back(action.sets.size());
+      for (const Vectors& set : action.sets) walls_ += set.size();
+    }
+    // Each wall is held as two vectors and their difference, in a table that may double.
+    effort.make_room(4.0 * static_cast<double>(walls_) * states_);
   }
 
   std::vector<Sums> run() {
@@ -58,13 +64,17 @@ class RegionSweep {
       if (value > best) name_.back() = action;
       best = std::max(best, value);
     }
-    regions_.add(name_, belief);
+    if (regions_.add(name_, belief)) {
+      effort_->make_room_to_grow(regions_.size(), name_.size() + 2 * belief.size());
+    }
   }
 
   void raise_walls(std::span<const Index> name) {
     effort_->spend(chooser_.scan_work() * Effort::kScalar);
     region_.truncate(0);
     winners_ = losers_ = Vectors(states_);
+    winners_.reserve(walls_);
+    losers_.reserve(walls_);
     DoubleTiles totals(states_);
     std::vector<double> total(states_);
     for (std::size_t action = 0; action < found_.size(); ++action) {
@@ -121,6 +131,7 @@ class RegionSweep {
   double epsilon_;
   Effort* effort_;
   Index states_;
+  std::size_t walls_;  ///< Of each region.
   ChoiceSet regions_;
   std::vector<ChoiceSet> found_;
   std::vector<Index> name_;

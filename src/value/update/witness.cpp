@@ -46,6 +46,7 @@ class WitnessSearch {
     effort_->spend(chooser_.scan_work());
     if (!found_.add(choices_, belief)) return false;
     chooser_.add_up(0, choices_, values_);
+    effort_->make_room_to_grow(vectors_.size(), 2 * values_.size() + choices_.size());
     vectors_.add(values_);
     return true;
   }
