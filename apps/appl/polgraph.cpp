@@ -16,8 +16,7 @@ void polgraph(const Options& options) {
   const auto limit = [](std::int64_t most) { return most > 0 ? static_cast<Index>(most) : kNone; };
   const BeliefGraphOptions trim{limit(options.graph_depth), limit(options.graph_branches),
                                 options.graph_probability};
-  const BeliefGraph graph =
-      draw_belief_graph(file.model, *load_player(file.model, options).make_agent(), trim);
+  const BeliefGraph graph = draw_belief_graph(file.model, load_player(file.model, options), trim);
   write_file(options.graph_file, graph.dot);
   if (graph.cut_short) {
     warn(fmt::format(

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <functional>
 #include <map>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "io/escape.hpp"
 #include "io/mixed_names.hpp"
 #include "model/belief.hpp"
+#include "model/parallel.hpp"
 
 namespace pinch {
 namespace {
@@ -25,30 +25,41 @@ std::string label_line(char kind, const std::string& name, std::optional<double>
 /// Searches breadth first.
 class GraphBuilder {
  public:
-  GraphBuilder(const Model& model, Agent& agent, const BeliefGraphOptions& options)
+  GraphBuilder(const Model& model, const Player& player, const BeliefGraphOptions& options)
       : model_(model),
-        agent_(agent),
+        agents_(player.make_agent),
         options_(options),
         names_(split_names(model)),
         updater_(model) {}
 
   BeliefGraph build() {
     const std::vector<Root>& roots = model_.roots();
-    if (roots.size() > 1) nodes_ += "root [label=\"start\" shape=doublecircle];\n";
+    std::string labels;
+    if (roots.size() > 1) labels += "root [label=\"start\" shape=doublecircle];\n";
     for (const Root& root : roots) {
-      const std::string id = node(root.belief, 0);
+      const std::string id = node(root.belief);
       if (roots.size() > 1) add_edge("root", id, visible_line(root.belief, root.probability));
     }
-    for (; !frontier_.empty(); frontier_.pop_front()) expand(frontier_.front());
-    return {fmt::format("digraph G\n{{\n{}{}}}\n", nodes_, edges_), cut_short_};
+    for (Index steps = 0; !frontier_.empty(); ++steps) {
+      std::vector<Vertex> level = std::exchange(frontier_, {});
+      parallel_for(level.size(), 1, [&](std::size_t index) {
+        Agent& agent = *agents_.local();
+        agent.begin(level[index].belief, Random(0));
+        level[index].action = agent.act();
+      });
+      for (const Vertex& vertex : level) {
+        labels += declaration(vertex);
+        if (steps < options_.most_steps) expand(vertex);
+      }
+    }
+    return {fmt::format("digraph G\n{{\n{}{}}}\n", labels, edges_), cut_short_};
   }
 
  private:
-  struct Pending {
+  struct Vertex {
     std::string id;
     Belief belief;
-    Index action;
-    Index steps;
+    Index action = 0;
   };
 
   std::string visible_line(SparseView belief, std::optional<double> chance = {}) const {
@@ -57,7 +68,7 @@ class GraphBuilder {
   }
 
   /// The id of the belief's node, which is added if new; empty if there is no room for it.
-  std::string node(SparseView belief, Index steps) {
+  std::string node(SparseView belief) {
     std::vector<std::pair<Index, long long>> rounded;
     for (const auto& [state, chance] : belief) {
       if (const long long billionths = std::llround(chance * 1e9)) {
@@ -69,26 +80,25 @@ class GraphBuilder {
       cut_short_ = true;
       return "";
     }
-    const bool is_root = nodes_.empty();
+    const bool is_root = ids_.empty() && model_.roots().size() == 1;
     std::string id =
         is_root ? "root"
                 : fmt::format("x{}row{}", model_.visible_part(belief[0].index), ids_.size());
     ids_.emplace(std::move(rounded), id);
-    agent_.begin(belief, Random(0));
-    const Index action = agent_.act();
-    const Entry likeliest = std::ranges::max(belief, {}, &Entry::value);
-    nodes_ += fmt::format(
-        "{} [label=\"{}{}{}\"{}];\n", id, visible_line(belief),
-        label_line('Y', names_.hidden[likeliest.index % model_.hidden_values()], likeliest.value),
-        label_line('A', model_.data().actions[action]),
-        is_root ? " shape=doublecircle labeljust=\"l\"" : "");
-    if (steps < options_.most_steps) {
-      frontier_.push_back({id, {belief.begin(), belief.end()}, action, steps});
-    }
+    frontier_.push_back({id, {belief.begin(), belief.end()}});
     return id;
   }
 
-  void expand(const Pending& from) {
+  std::string declaration(const Vertex& vertex) const {
+    const Entry likeliest = std::ranges::max(vertex.belief, {}, &Entry::value);
+    return fmt::format(
+        "{} [label=\"{}{}{}\"{}];\n", vertex.id, visible_line(vertex.belief),
+        label_line('Y', names_.hidden[likeliest.index % model_.hidden_values()], likeliest.value),
+        label_line('A', model_.data().actions[vertex.action]),
+        vertex.id == "root" ? " shape=doublecircle labeljust=\"l\"" : "");
+  }
+
+  void expand(const Vertex& from) {
     const std::span<const Successor> all = updater_.successors(from.belief, from.action);
     std::map<Index, double> visible_chances;
     for (const Successor& next : all) {
@@ -100,7 +110,7 @@ class GraphBuilder {
     for (const auto& [observation, chance, belief] : shown) {
       if (chance < options_.least_probability) break;
       const double visible_chance = visible_chances[model_.visible_part(belief[0].index)];
-      add_edge(from.id, node(belief, from.steps + 1),
+      add_edge(from.id, node(belief),
                visible_line(belief, visible_chance) +
                    label_line('o', names_.signals[observation % names_.signals.size()],
                               chance / visible_chance));
@@ -112,21 +122,21 @@ class GraphBuilder {
   }
 
   const Model& model_;
-  Agent& agent_;
+  PerThread<std::unique_ptr<Agent>> agents_;
   const BeliefGraphOptions& options_;
   MixedNames names_;
   BeliefUpdater updater_;
   std::map<std::vector<std::pair<Index, long long>>, std::string> ids_;
-  std::deque<Pending> frontier_;
-  std::string nodes_;
+  std::vector<Vertex> frontier_;
   std::string edges_;
   bool cut_short_ = false;
 };
 
 }  // namespace
 
-BeliefGraph draw_belief_graph(const Model& model, Agent& agent, const BeliefGraphOptions& options) {
-  return GraphBuilder(model, agent, options).build();
+BeliefGraph draw_belief_graph(const Model& model, const Player& player,
+                              const BeliefGraphOptions& options) {
+  return GraphBuilder(model, player, options).build();
 }
 
 }  // namespace pinch

@@ -20,8 +20,9 @@ struct BeliefGraph {
   bool cut_short = false;  ///< By `most_nodes`.
 };
 
-/// The agent's action must follow from its belief alone. Beliefs equal to nine decimals share a
+/// The player's action must follow from its belief alone. Beliefs equal to nine decimals share a
 /// node.
-BeliefGraph draw_belief_graph(const Model& model, Agent& agent, const BeliefGraphOptions& options);
+BeliefGraph draw_belief_graph(const Model& model, const Player& player,
+                              const BeliefGraphOptions& options);
 
 }  // namespace pinch

@@ -37,24 +37,35 @@ void append_fixed(std::string& out, double value, std::optional<int> decimals) {
 
 void write_records(const Drain& drain, std::size_t count, std::size_t bytes,
                    const RecordPrinter& append) {
-  constexpr std::size_t kPieceBytes = 256 << 10;
+  constexpr std::size_t kPieceBytes = 128 << 10;
   constexpr std::size_t kPieces = 8;
   const std::size_t per_piece = 1 + kPieceBytes * count / (bytes + 1);
-  std::vector<std::string> pieces(kPieces);
+  const auto print_piece = [&](std::size_t begin, std::string& piece) {
+    // Neighbouring strings share a cache line, so each thread works on a local one.
+    std::string text = std::move(piece);
+    for (std::size_t record = begin; record < std::min(count, begin + per_piece); ++record) {
+      append(text, record);
+    }
+    piece = std::move(text);
+  };
+  std::vector<std::string> printing;
+  std::vector<std::string> printed;
+  const auto write_printed = [&] {
+    for (std::string& piece : printed) {
+      drain(piece);
+      piece.clear();
+    }
+  };
   for (std::size_t first = 0; first < count; first += kPieces * per_piece) {
-    const std::size_t used = std::min(kPieces, (count - first + per_piece - 1) / per_piece);
-    parallel_for(used, 1, [&](std::size_t piece) {
-      // Neighbouring strings share a cache line, so each thread works on a local one.
-      std::string text = std::move(pieces[piece]);
-      text.clear();
-      const std::size_t begin = first + piece * per_piece;
-      for (std::size_t record = begin; record < std::min(count, begin + per_piece); ++record) {
-        append(text, record);
-      }
-      pieces[piece] = std::move(text);
+    printing.resize(std::min(kPieces, (count - first + per_piece - 1) / per_piece));
+    // One more job writes the pieces of the round before. A single piece needs no threads.
+    parallel_for(printing.size() + 1, count <= per_piece ? 2 : 1, [&](std::size_t job) {
+      if (job == 0) return write_printed();
+      print_piece(first + (job - 1) * per_piece, printing[job - 1]);
     });
-    for (std::size_t piece = 0; piece < used; ++piece) drain(pieces[piece]);
+    printed.swap(printing);
   }
+  write_printed();
 }
 
 }  // namespace pinch

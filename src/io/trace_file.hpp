@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <string>
+#include <vector>
 
+#include "io/source.hpp"
 #include "solvers/run.hpp"
 
 namespace pinch {
@@ -26,5 +30,17 @@ class TraceFile {
   const Model* model_;
   std::ofstream file_;
 };
+
+struct Trace {
+  std::string name;
+  /// Each over seconds, where it is known.
+  std::vector<std::array<double, 2>> lower;
+  std::vector<std::array<double, 2>> upper;
+  std::vector<std::array<double, 2>> gap;
+};
+
+/// Both go by the names in the header, so a trace may have been through a spreadsheet.
+bool is_trace(const Source& source);
+Trace read_trace(const Source& source, std::string name);
 
 }  // namespace pinch

@@ -236,6 +236,19 @@ TEST_F(Workflow, AReportKeepsTheGraphOfManyObservationsSmall) {
   EXPECT_TRUE(has(text("report.graph.dot"), R"(5\n6\nand 93 more")")) << text("report.graph.dot");
 }
 
+TEST_F(Workflow, AReportReadsATraceAsSpreadsheetsSaveItOrASolverHasLeftIt) {
+  const auto chart = [&](const std::string& trace) {
+    folder_.write("t.trace.csv", trace);
+    EXPECT_EQ(pinch({"report", "t.trace.csv"}).err, "");
+    return text("report.bounds.svg");
+  };
+  const std::string clean = "seconds,iteration,lower,upper,gap\n1,1,2,,\n2,2,3,9,6\n3,3,4,5,1\n";
+  const std::string expected = chart(clean);
+  EXPECT_EQ(chart(clean + "4,4,4"), expected);
+  EXPECT_EQ(chart("\"Seconds\";Upper;Lower;Gap\r1; ;2;\r \r2;9;\"3\";6\r3;5;4;1"), expected);
+  EXPECT_NE(chart(clean + "4,4,4.5,5,0.5"), expected);
+}
+
 TEST_F(Workflow, AReportDrawsEachMethodsBoundOverTheValueFunction) {
   Words report{"report", tiger_, "-o", "page.html"};
   for (const std::string method : {"incprune", "qmdp", "sawtooth", "bpi"}) {

@@ -36,6 +36,7 @@ target_link_libraries(model_fuzzer PRIVATE model_io)
 glob_sources(policy_sources
   io/json_*.cpp io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_*.cpp
   io/policy/reading.cpp io/policy/scanner.cpp io/policy/state_rows.cpp value/backup.cpp
-  value/controller.cpp value/fixed_point.cpp value/policy.cpp value/policy_value.cpp)
+  value/controller.cpp value/fixed_point.cpp value/policy.cpp value/policy_value.cpp
+  value/simplex_grid.cpp)
 add_executable(policy_fuzzer policy_fuzzer.cpp ${policy_sources})
 target_link_libraries(policy_fuzzer PRIVATE model_io Eigen3::Eigen nlohmann_json::nlohmann_json)

@@ -80,6 +80,7 @@ int run(const Options& options) {
   const std::array files{read_result(options.first), read_result(options.second)};
   const bool summaries = is_summary(files[0]);
   if (summaries != is_summary(files[1])) {
+    policy_format_of(files[summaries ? 1 : 0]);  // It may be neither.
     throw InputError("a summary cannot be compared with a policy");
   }
   if (!summaries) return compare_policies(files, options);

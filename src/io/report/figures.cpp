@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "io/json_field.hpp"
-#include "io/words.hpp"
 #include "model/errors.hpp"
 #include "value/lookahead.hpp"
 
@@ -40,32 +39,6 @@ BeliefValuer belief_valuer(const Model& model, const NamedPolicy& named) {
 }
 
 }  // namespace
-
-bool is_trace(const Source& source) {
-  return source.text().starts_with("seconds,iteration,lower,upper,gap");
-}
-
-Trace read_trace(const Source& source, std::string name) {
-  Trace trace{std::move(name)};
-  const std::string_view text = source.text();
-  // A last line without its end may be one that a running solver is writing.
-  for (std::size_t start = text.find('\n') + 1, end = 0;
-       (end = text.find('\n', start)) != std::string_view::npos; start = end + 1) {
-    std::array<std::optional<double>, 5> cells;
-    std::size_t at = start;
-    for (std::optional<double>& cell : cells) {
-      const std::size_t stop = std::min(end, text.find_first_of(",\r", at));
-      cell = to_number(text.substr(at, stop - at));
-      if (!cell && stop > at) source.fail(at, why_not_a_number(text.substr(at, stop - at)));
-      at = std::min(end, stop + 1);
-    }
-    const auto& [seconds, iteration, lower, upper, gap] = cells;
-    if (seconds && lower) trace.lower.push_back({*seconds, *lower});
-    if (seconds && upper) trace.upper.push_back({*seconds, *upper});
-    if (seconds && gap) trace.gap.push_back({*seconds, *gap});
-  }
-  return trace;
-}
 
 Chart bounds_chart(const std::vector<Trace>& traces) {
   Chart chart{"Bounds at the start (upper dashed)", {"seconds", true}, {"value"}};

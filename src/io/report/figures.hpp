@@ -6,20 +6,11 @@
 
 #include "io/report/chart.hpp"
 #include "io/source.hpp"
+#include "io/trace_file.hpp"
 #include "value/policy.hpp"
 
 namespace pinch {
 
-struct Trace {
-  std::string name;
-  /// Each over seconds, where it is known.
-  std::vector<std::array<double, 2>> lower;
-  std::vector<std::array<double, 2>> upper;
-  std::vector<std::array<double, 2>> gap;
-};
-
-bool is_trace(const Source& source);
-Trace read_trace(const Source& source, std::string name);
 Chart bounds_chart(const std::vector<Trace>& traces);
 Chart gap_chart(const std::vector<Trace>& traces);
 
