@@ -15,10 +15,10 @@ StageValue::StageValue(const Stage& stage, const Blocks& blocks)
   }
   for (Index block = 0; block < blocks.size(); ++block) {
     if (members[block].empty()) continue;
-    const VectorTree& tree = trees_[block].emplace(stage.nodes, members[block]);
+    const VectorTree& tree = trees_[block].emplace(stage.nodes, members[block], blocks);
     Index position = 0;
     for (const Index state : blocks.states(block)) {
-      ceiling_[state] = std::max(ceiling_[state], tree.ceiling(position++));
+      ceiling_[state] = std::max(ceiling_[state], tree.ceiling()[position++]);
     }
   }
 }
@@ -35,11 +35,7 @@ Best StageValue::best(SparseView belief, Scratch& scratch) const {
 /// The belief lies within the block.
 void StageValue::improve(Index block, SparseView belief, Best& best, Scratch& scratch) const {
   const std::optional<VectorTree>& tree = trees_[block];
-  if (!tree) return;
-  if (block == kWhole) return tree->improve(belief, best);
-  scratch.placed.assign(belief.begin(), belief.end());
-  for (Entry& entry : scratch.placed) entry.index = blocks_->position(block, entry.index);
-  tree->improve(scratch.placed, best);
+  if (tree) tree->improve(belief, best, scratch.search);
 }
 
 /// A belief that spans blocks gives each block's vectors their own part of it to compete on.

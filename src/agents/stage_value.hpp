@@ -12,7 +12,7 @@ class StageValue {
  public:
   /// Each thread needs its own.
   struct Scratch {
-    SparseVector placed;
+    VectorTree::Scratch search;
     SparseVector sorted;
   };
 

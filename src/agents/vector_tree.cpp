@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 namespace pinch {
 namespace {
+
+constexpr std::size_t kWidth = NarrowRow::kColumns;
 
 /// A vector summed into a few bins, which is enough to tell what it is near.
 using Sketch = std::array<double, 32>;
@@ -28,19 +31,23 @@ Sketch difference(Sketch left, const Sketch& right) {
   return left;
 }
 
-/// How many members each child of a fork takes, so that there are at most `width` children and all
-/// but the last are full.
-std::size_t members_per_child(std::size_t members, std::size_t width) {
+/// Finite even if both are infinite, since `std::max` passes over a NaN in second place.
+float relative_to(double ceiling, double value) {
+  return static_cast<float>(std::max(-1e37, value - ceiling));
+}
+
+/// How many members each child of a fork takes, so that the children fit a tile and all but the
+/// last are full.
+std::size_t members_per_child(std::size_t members) {
   std::size_t unit = 1;
-  while (unit * width < members) unit *= width;
+  while (unit * kWidth < members) unit *= kWidth;
   return unit;
 }
 
-std::size_t count_forks(std::size_t members, std::size_t width) {
-  const std::size_t unit = members_per_child(members, width);
-  if (unit == 1) return 1;
-  return 1 + members / unit * count_forks(unit, width) +
-         (members % unit > 0 ? count_forks(members % unit, width) : 0);
+std::size_t count_forks(std::size_t members) {
+  if (members <= kWidth) return members > 0 ? 1 : 0;
+  const std::size_t unit = members_per_child(members);
+  return 1 + members / unit * count_forks(unit) + count_forks(members % unit);
 }
 
 }  // namespace
@@ -51,18 +58,24 @@ struct VectorTree::Member {
   double key = 0;
 };
 
-VectorTree::VectorTree(const std::vector<Node>& nodes, std::span<const Index> members)
-    : length_(nodes[members[0]].values.size()),
-      table_(count_forks(members.size(), kWidth) * length_,
-             std::min<std::size_t>(members.size(), kWidth)) {
+VectorTree::VectorTree(const std::vector<Node>& nodes, std::span<const Index> members,
+                       const Blocks& blocks)
+    : nodes_(&nodes),
+      blocks_(&blocks),
+      block_(nodes[members[0]].block),
+      ceiling_(nodes[members[0]].values),
+      tiles_(count_forks(members.size()) * ceiling_.size()) {
   std::vector<Sketch> sketches(members.size());
   std::vector<Member> sketched;
   for (const Index node : members) {
+    const std::vector<double>& values = nodes[node].values;
+    std::ranges::transform(ceiling_, values, ceiling_.begin(),
+                           [](double top, double value) { return std::max(top, value); });
     Sketch& sketch = sketches[sketched.size()];
-    if (members.size() > kWidth) sketch = sketch_of(nodes[node].values);
+    if (members.size() > kWidth) sketch = sketch_of(values);
     sketched.push_back({node, &sketch});
   }
-  grow(nodes, sketched);
+  grow(sketched);
 }
 
 /// Orders the members so that each run of `unit` holds similar ones, by halving them again and
@@ -86,8 +99,8 @@ void VectorTree::bisect(std::span<Member> members, std::size_t unit) {
 }
 
 /// Returns the number of the new fork.
-Index VectorTree::grow(const std::vector<Node>& nodes, std::span<Member> members) {
-  const std::size_t unit = members_per_child(members.size(), kWidth);
+Index VectorTree::grow(std::span<Member> members) {
+  const std::size_t unit = members_per_child(members.size());
   const auto number = static_cast<Index>(forks_.size());
   forks_.emplace_back();
   Fork fork{.is_leaf = unit == 1};
@@ -95,36 +108,52 @@ Index VectorTree::grow(const std::vector<Node>& nodes, std::span<Member> members
   for (std::size_t first = 0; first < members.size(); first += unit) {
     fork.children.push_back(
         fork.is_leaf ? members[first].node
-                     : grow(nodes, members.subspan(first, std::min(unit, members.size() - first))));
+                     : grow(members.subspan(first, std::min(unit, members.size() - first))));
   }
-  for (Index position = 0; position < length_; ++position) {
-    double* cell = table_[number * length_ + position].data();
+  for (Index position = 0; position < ceiling_.size(); ++position) {
+    float* cell = tiles_[number * ceiling_.size() + position].cells;
     for (const Index child : fork.children) {
-      *cell++ = fork.is_leaf ? nodes[child].values[position] : highest(child, position);
+      *cell++ = fork.is_leaf ? relative_to(ceiling_[position], (*nodes_)[child].values[position])
+                             : std::ranges::max(cells(child, position));
     }
   }
   forks_[number] = std::move(fork);
   return number;
 }
 
-double VectorTree::highest(Index fork, Index position) const {
-  return std::ranges::max(table_[fork * length_ + position].first(forks_[fork].children.size()));
+std::span<const float> VectorTree::cells(Index fork, Index position) const {
+  return {tiles_[fork * ceiling_.size() + position].cells, forks_[fork].children.size()};
 }
 
-void VectorTree::search(Index fork, SparseView weights, Best& best) const {
+void VectorTree::improve(SparseView belief, Best& best, Scratch& scratch) const {
+  scratch.weights.resize(belief.size());
+  std::ranges::transform(belief, scratch.weights.begin(), [&](const Entry& entry) {
+    return Weight{blocks_->position(block_, entry.index), static_cast<float>(entry.value)};
+  });
+  scratch.threshold = -HUGE_VALF;
+  scratch.leaders.clear();
+  search(0, scratch);
+  for (const auto& [node, score] : scratch.leaders) {
+    if (score <= scratch.threshold) continue;
+    const double value = value_at((*nodes_)[node], belief, *blocks_, 0);
+    if (value > best.value || (value == best.value && node < best.node)) best = {node, value};
+  }
+}
+
+void VectorTree::search(Index fork, Scratch& scratch) const {
   const auto& [is_leaf, children] = forks_[fork];
-  std::array<double, kWidth> sums;
-  table_.mix(weights, nullptr, sums.data(), fork * length_);
-  for (const std::span bounds = std::span(sums).first(children.size());;) {
-    const auto top = std::ranges::max_element(bounds);
-    if (!(*top > best.value)) return;
-    const Index child = children[top - bounds.begin()];
+  NarrowRow scores = column_scores(&tiles_[fork * ceiling_.size()], scratch.weights);
+  for (const std::span open(scores.cells, children.size());;) {
+    const float top = std::ranges::max(open);
+    if (top <= scratch.threshold) return;
+    const auto column = std::ranges::find(open, top) - open.begin();
+    open[column] = -HUGE_VALF;
     if (is_leaf) {
-      best = {child, *top};
-      return;
+      scratch.leaders.push_back({children[column], top});
+      scratch.threshold = std::max(scratch.threshold, less_scan_error(top));
+    } else {
+      search(children[column], scratch);
     }
-    *top = -kInfinity;
-    search(child, weights, best);
   }
 }
 

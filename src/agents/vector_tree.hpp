@@ -1,33 +1,38 @@
 // The alpha vectors of one block, arranged so that finding the best need not look at most of them.
 //
 // Similar vectors share a leaf, and each subtree is bounded by the state-by-state maximum of its
-// vectors. A search enters the most promising subtree first, and none that cannot beat the best so
-// far. That suits a finished policy; a solver's `VectorSet` must instead be cheap to change.
+// vectors. A search enters the most promising subtree first, and none that cannot match the best so
+// far. That suits a finished policy; a solver's `VectorSet` must instead be cheap to change. As
+// there, floats hold the distance below a ceiling, and the vectors that they favour are compared in
+// doubles.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "kernels/rows.hpp"
+#include "kernels/narrow_tile.hpp"
 #include "value/policy.hpp"
 
 namespace pinch {
 
 class VectorTree {
  public:
-  /// `members` are some of the nodes, at least one, and all of the same block.
-  VectorTree(const std::vector<Node>& nodes, std::span<const Index> members);
+  /// Each thread needs its own. Its leaders are nodes.
+  using Scratch = LeaderQuery;
 
-  /// Replaces `best` if a member is worth more. The weights are by position in the block.
-  void improve(SparseView weights, Best& best) const { search(0, weights, best); }
+  /// `members` are some of the nodes, at least one, and all of one block. The nodes and the blocks
+  /// must outlive the tree.
+  VectorTree(const std::vector<Node>& nodes, std::span<const Index> members, const Blocks& blocks);
 
-  /// The most that a member is worth at a position in the block.
-  double ceiling(Index position) const { return highest(0, position); }
+  /// Replaces `best` if a member is worth more, or as much and comes first. The belief lies within
+  /// the block.
+  void improve(SparseView belief, Best& best, Scratch& scratch) const;
+
+  /// The most that a member is worth, by position in the block.
+  const std::vector<double>& ceiling() const { return ceiling_; }
 
  private:
-  static constexpr Index kWidth = 16;
-
-  /// Has a column of the table for each child, which is a node of the policy or another fork.
+  /// Has a tile, with a column for each child: a node of the policy, or another fork.
   struct Fork {
     bool is_leaf = false;
     std::vector<Index> children;
@@ -35,13 +40,16 @@ class VectorTree {
   struct Member;
 
   static void bisect(std::span<Member> members, std::size_t unit);
-  Index grow(const std::vector<Node>& nodes, std::span<Member> members);
-  double highest(Index fork, Index position) const;
-  void search(Index fork, SparseView weights, Best& best) const;
+  Index grow(std::span<Member> members);
+  std::span<const float> cells(Index fork, Index position) const;
+  void search(Index fork, Scratch& scratch) const;
 
-  std::size_t length_;
+  const std::vector<Node>* nodes_;
+  const Blocks* blocks_;
+  Index block_;
+  std::vector<double> ceiling_;
   std::vector<Fork> forks_;
-  RowTable table_;  ///< `length_` rows for each fork.
+  std::vector<NarrowRow> tiles_;  ///< By fork, then position.
 };
 
 }  // namespace pinch

@@ -102,6 +102,18 @@ TEST_P(StageValues, AgreeWithThePlainScanWithinAndAcrossBlocks) {
   }
 }
 
+TEST(StageValue, TellsApartWhatFloatsCannotAndTakesTheFirstOfEquals) {
+  Stage stage;
+  for (Index node = 0; node < 100; ++node) {
+    stage.nodes.push_back(
+        {.values = {node == 60 || node == 80 ? 1 + 1e-12 : 1, -1e15, -kInfinity}});
+  }
+  stage.nodes.push_back({.values = {-1e15, 0, -kInfinity}});
+  const Blocks blocks(3);
+  StageValue::Scratch scratch;
+  EXPECT_EQ(StageValue(stage, blocks).best(Belief{{0, 1}, {1, 1e-15}}, scratch).node, 60);
+}
+
 TEST(Lookahead, TakesTheActionThatThePlainSumsFavour) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const Model model =
