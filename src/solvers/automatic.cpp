@@ -1,5 +1,6 @@
 #include "solvers/automatic.hpp"
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -10,32 +11,66 @@
 namespace pinch {
 namespace {
 
-/// An exact policy is small, readable and right at every belief, so it gets a first try. A caller
-/// who names a gap wants that gap soon, and the try is then brief.
-std::uint64_t exact_work_allowed(const Request& request) {
-  constexpr std::uint64_t kMillisecond = 10'000'000;
-  if (request.limits.gap) return kMillisecond;
-  return (request.horizon ? 1000 : 100) * kMillisecond;
+constexpr std::uint64_t kMillisecond = 10'000'000;  // Of exact work.
+
+Result run_exact(const Model& model, Run& run, const ExactOptions& options) {
+  Result result = solve_exactly(model, run, options);
+  result.method = "incprune";
+  return result;
 }
 
-std::optional<Result> try_exactly(const Model& model, Run& run) {
-  const std::uint64_t work = exact_work_allowed(run.request());
-  // Hundreds of updates would be needed, and each projects vectors through every observation.
-  const double per_vector = 1.0 * model.states() * model.actions() * model.observations();
-  if (1e4 * per_vector > static_cast<double>(work)) return std::nullopt;
+Result run_pinch(const Model& model, Run& run) {
+  Result result = pinch_method().solve(model, run);
+  result.method = "pinch";
+  return result;
+}
 
-  // The try keeps its progress back, so that a trace is that of one method.
+/// Returns the result if it converges before its beliefs and rounds add up to so many. A try keeps
+/// its progress back, so that a trace is that of one method.
+std::optional<Result> try_out(const Model& model, Run& run,
+                              const std::function<Result(Run&)>& solve,
+                              std::size_t most_steps = kNone) {
   std::vector<Progress> history;
+  std::atomic<bool> outgrown = false;
   Request request = run.request();
-  request.on_progress = [&](const Progress& progress) { history.push_back(progress); };
-  if (request.limits.seconds) *request.limits.seconds /= 2;
+  request.on_progress = [&](const Progress& progress) {
+    history.push_back(progress);
+    outgrown = progress.beliefs + static_cast<std::size_t>(progress.iteration) > most_steps;
+  };
+  request.limits.interrupted = [&] { return outgrown || run.cut_short(); };
+  if (request.limits.seconds)
+    *request.limits.seconds = (*request.limits.seconds - run.seconds()) / 2;
   Run trial(model, std::move(request));
-  Result result = solve_exactly(model, trial, {.work_limit = work});
+  Result result = solve(trial);
   if (result.stop_reason != StopReason::kConverged) return std::nullopt;
   if (run.request().on_progress) {
     for (const Progress& progress : history) run.request().on_progress(progress);
   }
   return result;
+}
+
+std::optional<Result> try_exactly(const Model& model, Run& run, std::uint64_t work) {
+  return try_out(model, run,
+                 [&](Run& trial) { return run_exact(model, trial, {.work_limit = work}); });
+}
+
+/// An exact policy is small, readable and right at every belief, so it gets the first try. A caller
+/// who names a gap wants that gap soon, and the try is then brief.
+std::optional<Result> try_quick_ways(const Model& model, Run& run) {
+  // Hundreds of updates would be needed, and each projects vectors through every observation.
+  const double least_work = 1e4 * model.states() * model.actions() * model.observations();
+  const Request& request = run.request();
+  const std::uint64_t work = kMillisecond * (request.limits.gap ? 1 : request.horizon ? 1000 : 100);
+  if (least_work > static_cast<double>(work)) return std::nullopt;
+
+  if (!request.limits.gap && !request.horizon) {
+    // Where few beliefs can be reached, the search is done long before a full try gives up.
+    if (auto result = try_exactly(model, run, work / 10)) return result;
+    constexpr std::size_t kFewSteps = 1500;
+    const auto search = [&](Run& trial) { return run_pinch(model, trial); };
+    if (auto result = try_out(model, run, search, kFewSteps)) return result;
+  }
+  return try_exactly(model, run, work);
 }
 
 Result solve_automatically(const Model& model, Run& run) {
@@ -47,16 +82,11 @@ Result solve_automatically(const Model& model, Run& run) {
     throw InputError("a certificate cannot cover terminal values, or discount 1 without a horizon");
   }
 
-  std::optional<Result> result;
-  if (needs_exact) {
-    result = solve_exactly(model, run);
-  } else if (!needs_pinch) {
-    result = try_exactly(model, run);
+  if (needs_exact) return run_exact(model, run, {});
+  if (!needs_pinch) {
+    if (auto result = try_quick_ways(model, run)) return std::move(*result);
   }
-  const std::string_view method = result ? "incprune" : "pinch";
-  if (!result) result = pinch_method().solve(model, run);
-  result->method = method;
-  return std::move(*result);
+  return run_pinch(model, run);
 }
 
 }  // namespace
