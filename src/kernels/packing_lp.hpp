@@ -12,8 +12,7 @@
 #include <span>
 #include <vector>
 
-#include <boost/align/aligned_allocator.hpp>
-
+#include "kernels/aligned.hpp"
 #include "kernels/tableau.hpp"
 #include "model/sparse.hpp"
 
@@ -48,7 +47,7 @@ class PackingLp {
   std::size_t rows_ = 0;
   std::size_t stride_ = 0;
   /// As laid out in `Tableau`; it only grows.
-  std::vector<double, boost::alignment::aligned_allocator<double, 64>> cells_;
+  AlignedDoubles cells_;
   std::vector<Index> basic_;
   std::vector<Index> nonbasic_;
   std::vector<Index> scratch_;

@@ -1,6 +1,8 @@
 #include "kernels/rows.hpp"
 
-#include <utility>
+#include <algorithm>
+
+#include <boost/container/small_vector.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/rows.cpp"
@@ -50,14 +52,15 @@ HWY_INLINE double informed_lanes(const RowTable& table, const Model& model, Inde
   const std::size_t stride = table.stride();
   double* sums = outcomes.sums.data();
   Index* seen = outcomes.seen.data();
-  std::uint16_t* is_seen = outcomes.is_seen.data();
-  std::size_t count = 0;
+  Index* slots = outcomes.slots.data();
+  Index count = 0;
   for (const auto [next, moved] : model.transitions(action, state)) {
     const double* row = table[next].data();
     for (const auto [observation, chance] : model.emissions(action, next)) {
       seen[count] = observation;
-      count += static_cast<std::size_t>(std::exchange(is_seen[observation], 1) == 0);
-      double* sum = sums + observation * stride;
+      const Index slot = slots[observation] = std::min(slots[observation], count);
+      count += static_cast<Index>(slot == count);
+      double* sum = sums + slot * stride;
       for (std::size_t at = 0; at < stride; at += Lanes(doubles)) {
         StoreU(MulAdd(Set(doubles, moved * chance), LoadU(doubles, row + at),
                       LoadU(doubles, sum + at)),
@@ -67,8 +70,8 @@ HWY_INLINE double informed_lanes(const RowTable& table, const Model& model, Inde
   }
 
   double total = 0;
-  for (const Index observation : std::span(seen, count)) {
-    double* sum = sums + observation * stride;
+  for (Index slot = 0; slot < count; ++slot) {
+    double* sum = sums + slot * stride;
     auto best = Set(doubles, -kInfinity);
     for (std::size_t at = 0; at < table.width(); at += Lanes(doubles)) {
       best = IfThenElse(FirstN(doubles, std::min(kLanes, table.width() - at)),
@@ -76,7 +79,7 @@ HWY_INLINE double informed_lanes(const RowTable& table, const Model& model, Inde
       StoreU(Zero(doubles), doubles, sum + at);
     }
     total += GetLane(MaxOfLanes(doubles, best));
-    is_seen[observation] = 0;
+    slots[seen[slot]] = kNone;
   }
   return total;
 }
@@ -107,12 +110,18 @@ Index RowTable::mix(SparseView weights, const double* start, double* out,
   return best;
 }
 
+Entry RowTable::best(SparseView weights, std::size_t first_row) const {
+  boost::container::small_vector<double, 32> sums(stride_, boost::container::default_init);
+  const Index column = mix(weights, nullptr, sums.data(), first_row);
+  return {column, sums[column]};
+}
+
 HWY_EXPORT(informed_rows);
 double RowTable::informed_value(const Model& model, Index action, Index state,
                                 Outcomes& outcomes) const {
   if (outcomes.seen.empty()) {
     outcomes.sums.resize(std::size_t{model.observations()} * stride_);
-    outcomes.is_seen.resize(model.observations());
+    outcomes.slots.resize(model.observations(), kNone);
     outcomes.seen.resize(model.observations() + 1);
   }
   return HWY_DYNAMIC_DISPATCH(informed_rows)(*this, model, action, state, outcomes);

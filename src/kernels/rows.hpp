@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "kernels/aligned.hpp"
 #include "model/model.hpp"
 
 namespace pinch {
@@ -33,10 +33,13 @@ class RowTable {
   /// be null. Weights count rows from `first_row`. Returns the position of the first largest sum.
   Index mix(SparseView weights, const double* start, double* out, std::size_t first_row = 0) const;
 
-  /// Scratch for `informed_value`, by observation. Each thread needs its own.
+  /// The first largest sum of the weighted rows, and its position.
+  Entry best(SparseView weights, std::size_t first_row = 0) const;
+
+  /// Scratch for `informed_value`. Each thread needs its own.
   struct Outcomes {
-    std::vector<double> sums;
-    std::vector<std::uint16_t> is_seen;  ///< Not `char`, which could alias the model.
+    AlignedDoubles sums;       ///< A row for each observation seen.
+    std::vector<Index> slots;  ///< Each observation's row.
     std::vector<Index> seen;
   };
 
@@ -47,7 +50,7 @@ class RowTable {
  private:
   Index width_;
   Index stride_;
-  std::vector<double> cells_;
+  AlignedDoubles cells_;
 };
 
 }  // namespace pinch

@@ -13,10 +13,16 @@ void Tiles::keep(std::span<const Index> columns) {
   for (Index first = 0; first < columns_; first += kTileColumns) {
     const Index end = std::min(first + kTileColumns, columns_);
     if (end == first + kTileColumns && columns[end - 1] == end - 1) continue;
-    for (Index row = 0; row < rows_; ++row) {
-      for (Index column = first; column < first + kTileColumns; ++column) {
-        at(row, column) = column < end ? at(row, columns[column]) : 0;
+    const float* sources[kTileColumns];
+    for (Index column = first; column < end; ++column)
+      sources[column - first] = &at(0, columns[column]);
+    Row* tile = tiles_[first / kTileColumns].data();
+    for (std::size_t row = 0; row < rows_; ++row) {
+      Row kept{};
+      for (Index lane = 0; lane < end - first; ++lane) {
+        kept.cells[lane] = sources[lane][row * kTileColumns];
       }
+      tile[row] = kept;
     }
   }
   tiles_.resize(tiles);

@@ -46,9 +46,24 @@ void SparseAccumulator::drain(SparseVector& out) {
 }
 
 BeliefUpdater::BeliefUpdater(const Model& model)
-    : model_(&model), next_states_(model.states()), tallies_(model.observations()) {}
+    : model_(&model), next_states_(model.states()), places_(model.observations()) {}
+
+/// Certain moves that keep the states in order need no sums, and are the rule in large models.
+bool BeliefUpdater::predict_in_order(SparseView belief, Index action) {
+  predicted_.resize(belief.size());
+  Entry* out = predicted_.data();
+  Index least = 0;
+  for (const auto& [state, mass] : belief) {
+    const SparseView next = model_->transitions(action, state);
+    if (next.size() != 1 || next[0].index < least) return false;
+    *out++ = {next[0].index, mass * next[0].value};
+    least = next[0].index + 1;
+  }
+  return true;
+}
 
 SparseView BeliefUpdater::predict(SparseView belief, Index action) {
+  if (predict_in_order(belief, action)) return predicted_;
   for (const auto& [state, mass] : belief) {
     for (const auto& [next, chance] : model_->transitions(action, state)) {
       next_states_.add(next, mass * chance);
@@ -60,39 +75,55 @@ SparseView BeliefUpdater::predict(SparseView belief, Index action) {
 
 std::span<const Successor> BeliefUpdater::successors(SparseView belief, Index action) {
   predict(belief, action);
-  const auto for_each_outcome = [&](const auto& visit) {
-    for (const auto [state, mass] : predicted_) {
-      for (const auto [observation, chance] : model_->emissions(action, state)) {
-        if (mass * chance > kSmallestMass) visit(state, observation, mass * chance);
-      }
-    }
-  };
-
+  // Counts each observation's entries, then turns the count into its next place among them all.
   observed_.clear();
   std::size_t total = 0;
-  for_each_outcome([&](Index /*state*/, Index observation, double mass) {
-    Tally& tally = tallies_[observation];
-    if (tally.count++ == 0) observed_.push_back(observation);
-    tally.mass += mass;
-    ++total;
-  });
-  std::sort(observed_.begin(), observed_.end());
-
-  // Each tally now becomes its successor's scale and its next place among the entries.
-  if (entries_.size() < total) entries_.resize(total);
-  successors_.clear();
-  std::size_t place = 0;
-  for (const Index observation : observed_) {
-    Tally& tally = tallies_[observation];
-    successors_.push_back({observation, tally.mass, {&entries_[place], tally.count}});
-    tally = {1 / tally.mass, std::exchange(place, place + tally.count)};
+  for (const Entry& next : predicted_) {
+    const SparseView emissions = model_->emissions(action, next.index);
+    total += emissions.size();
+    for (const Entry& emission : emissions) {
+      if (places_[emission.index]++ == 0) observed_.push_back(emission.index);
+    }
   }
-  for_each_outcome([&](Index state, Index observation, double mass) {
-    Tally& tally = tallies_[observation];
-    entries_[tally.count++] = {state, mass * tally.mass};
-  });
-  for (const Index observation : observed_) tallies_[observation] = {};
+  if (!std::ranges::is_sorted(observed_)) std::ranges::sort(observed_);
+  if (entries_.size() < total) entries_.resize(total);
+  Index place = 0;
+  for (const Index observation : observed_) place += std::exchange(places_[observation], place);
+
+  Entry* const entries = entries_.data();
+  Index* const places = places_.data();
+  for (const auto [state, mass] : predicted_) {
+    for (const auto [observation, chance] : model_->emissions(action, state)) {
+      entries[places[observation]++] = {state, mass * chance};
+    }
+  }
+
+  successors_.clear();
+  Index begin = 0;
+  for (const Index observation : observed_) {
+    const Index end = std::exchange(places[observation], 0);
+    add_successor(observation, {entries + std::exchange(begin, end), entries + end});
+  }
   return successors_;
+}
+
+void BeliefUpdater::add_successor(Index observation, std::span<Entry> joint) {
+  // Two sums, so that each addition need not wait for the last.
+  double sums[2] = {};
+  bool vanishing = false;
+  for (std::size_t index = 0; index < joint.size(); ++index) {
+    sums[0] = std::exchange(sums[1], sums[0] + joint[index].value);
+    vanishing |= joint[index].value <= kSmallestMass;
+  }
+  if (vanishing) {
+    const auto vanishes = [](const Entry& entry) { return entry.value <= kSmallestMass; };
+    joint = {joint.begin(), std::remove_if(joint.begin(), joint.end(), vanishes)};
+    if (joint.empty()) return;
+  }
+  const double probability = sums[0] + sums[1];
+  const double scale = 1 / probability;
+  for (Entry& entry : joint) entry.value *= scale;
+  successors_.push_back({observation, probability, joint});
 }
 
 Successor BeliefUpdater::successor(SparseView belief, Index action, Index observation) {

@@ -58,16 +58,14 @@ class BeliefUpdater {
   Successor successor(SparseView belief, Index action, Index observation);
 
  private:
-  struct Tally {
-    double mass = 0;
-    std::size_t count = 0;
-  };
+  bool predict_in_order(SparseView belief, Index action);
+  void add_successor(Index observation, std::span<Entry> joint);
 
   const Model* model_;
   SparseAccumulator next_states_;
   SparseVector predicted_;
-  std::vector<Tally> tallies_;  ///< By observation.
-  SparseVector entries_;        ///< Of all successors, end to end.
+  std::vector<Index> places_;  ///< By observation.
+  SparseVector entries_;       ///< Of all successors, end to end.
   std::vector<Index> observed_;
   std::vector<Successor> successors_;
 };

@@ -5,6 +5,7 @@
 #include <tbb/blocked_range.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
 namespace pinch {
@@ -27,6 +28,10 @@ void parallel_ranges(std::size_t count, std::size_t grain,
   using Range = tbb::blocked_range<std::size_t>;
   tbb::parallel_for(Range(0, count, std::max<std::size_t>(grain, 1)),
                     [&](const Range& range) { job(range.begin(), range.end()); });
+}
+
+void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
+  tbb::parallel_invoke(first, second);
 }
 
 }  // namespace pinch

@@ -29,6 +29,9 @@ void parallel_for(std::size_t count, std::size_t grain, const Job& job) {
   });
 }
 
+/// Runs two jobs that share no data that either writes, at once if a thread is free.
+void side_by_side(const std::function<void()>& first, const std::function<void()>& second);
+
 /// Scratch space for each thread, made on first use. A job that holds it must not start others.
 template <typename Scratch>
 class PerThread {

@@ -114,7 +114,6 @@ void check_request(const Model& model, const Method& method, const Request& requ
 
 Result solve(const Model& model, const Method& method, Request request) {
   check_request(model, method, request);
-  if (auto& bytes = request.limits.memory_bytes) bytes = working_bytes(*bytes);
   Run run(model, std::move(request));
   Result result = method.solve(model, run);
   if (result.method.empty()) result.method = method.name;

@@ -124,14 +124,14 @@ bool Run::close_enough(const Bounds& bounds) const {
 
 void Run::reserve(std::size_t vectors, std::size_t values, double finishing_seconds,
                   std::size_t finishing_bytes) {
-  reserved_seconds_ = finishing_seconds;
-  if (request_.seconds_to_save) reserved_seconds_ += request_.seconds_to_save(vectors, values);
+  const double saving = request_.seconds_to_save ? request_.seconds_to_save(vectors, values) : 0;
+  reserved_seconds_ = finishing_seconds + saving;
   reserved_bytes_ = finishing_bytes;
 }
 
 bool Run::fits(std::size_t bytes) const {
   const std::optional<std::size_t>& limit = request_.limits.memory_bytes;
-  return !limit || resident_bytes() + bytes <= *limit;
+  return !limit || resident_bytes() + bytes <= working_bytes(*limit);
 }
 
 Result Run::finish(Policy policy, Bounds bounds) const {

@@ -122,8 +122,8 @@ class Run {
   double target_gap_;
   bool gap_seen_ = false;
   std::int64_t iterations_ = 0;
-  double reserved_seconds_ = 0;
-  std::size_t reserved_bytes_ = 0;
+  std::atomic<double> reserved_seconds_ = 0;
+  std::atomic<std::size_t> reserved_bytes_ = 0;
   std::atomic<double> next_memory_check_ = 0;
   std::atomic<StopReason> reason_ = StopReason::kConverged;
 };

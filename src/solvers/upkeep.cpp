@@ -17,9 +17,8 @@ Upkeep::Upkeep(const Model& model, const Blocks& blocks, LowerBound& bound, Run&
 
 bool Upkeep::compact(double tolerance, double least_value, LowerBound::Keep keep) {
   constexpr int kMostSweeps = 60;
-  constexpr std::size_t kBytesPerValue = 120;  // The copy, and the history of the acceleration.
   if (run_->request().horizon || run_->cut_short() ||
-      !run_->fits(kBytesPerValue * bound_->competing().values)) {
+      !run_->fits(kFixedPointBytesPerValue * bound_->competing().values)) {
     return false;
   }
   int sweeps = 0;
@@ -31,7 +30,7 @@ bool Upkeep::compact(double tolerance, double least_value, LowerBound::Keep keep
 }
 
 void Upkeep::compact_if_due(std::size_t backups, double unsettled) {
-  backups_ += backups;
+  count(backups);
   const std::size_t due = kBackupsPerCompactedVector * reluctance_ * bound_->competing().vectors;
   if (due == 0 || backups_ - backups_at_compaction_ <= due) return;
   backups_at_compaction_ = backups_;

@@ -12,6 +12,8 @@ class Upkeep {
   Upkeep(const Model& model, const Blocks& blocks, LowerBound& bound, Run& run,
          LowerBound::AtDip at_dip);
 
+  void count(std::size_t backups) { backups_ += backups; }
+
   /// Counts some backups and, once they outweigh its cost, takes a step of policy iteration. That
   /// moves the bound far at a high discount, and sheds the retired vectors. `unsettled` is about
   /// how far the start's value may yet rise.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "model/parallel.hpp"
@@ -27,12 +28,38 @@ std::vector<Link> links_to(const Model& model, Index node) {
   return links;
 }
 
+std::vector<Index> successors_first(const Stage& controller, const std::vector<Index>& starts,
+                                    Index exits) {
+  std::vector<Index> order;
+  std::vector<bool> seen(controller.nodes.size());
+  std::vector<std::pair<Index, Index>> path;  // Nodes, and how many of their links are done.
+  const auto visit = [&](Index node) {
+    if (node >= exits && !seen[node]) path.emplace_back(node, 0);
+    seen[node] = true;
+  };
+  for (const Index start : starts) {
+    for (visit(start); !path.empty();) {
+      auto& [node, done] = path.back();
+      if (done < controller.nodes[node].links.size()) {
+        visit(controller.nodes[node].links[done++].node);
+      } else {
+        order.push_back(node);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
 double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
                            const Precision& precision, Index earned) {
-  const std::span<Node> nodes = std::span(controller.nodes).subspan(earned);
+  std::vector<Index> all(controller.nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<Node*> nodes;
   std::vector<double> values;
   std::vector<std::size_t> begins{0};
-  for (Node& node : nodes) {
+  for (const Index id : successors_first(controller, all, earned)) {
+    Node& node = *nodes.emplace_back(&controller.nodes[id]);
     node.values.resize(blocks.states(node.block).size());
     values.insert(values.end(), node.values.begin(), node.values.end());
     begins.push_back(values.size());
@@ -42,7 +69,7 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
   };
   const auto publish = [&](std::size_t begin, std::size_t end) {
     for (std::size_t node = begin; node < end; ++node) {
-      std::copy(slice(node).begin(), slice(node).end(), nodes[node].values.begin());
+      std::ranges::copy(slice(node), nodes[node]->values.begin());
     }
   };
 
@@ -56,7 +83,7 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
     for (std::size_t begin = 0; begin < nodes.size(); begin += batch) {
       const std::size_t end = std::min(begin + batch, nodes.size());
       parallel_for(end - begin, grain, [&](std::size_t offset) {
-        backups.local().values(nodes[begin + offset], controller, slice(begin + offset));
+        backups.local().values(*nodes[begin + offset], controller, slice(begin + offset));
       });
       publish(begin, end);
     }
@@ -79,6 +106,13 @@ std::vector<Index> start_nodes(const Policy& policy, const Model& model) {
 
 std::vector<std::vector<bool>> reachable_nodes(const Policy& policy,
                                                const std::vector<Index>& starts) {
+  std::vector<std::vector<Index>> by_stage(policy.stages.size());
+  by_stage.back() = starts;
+  return reachable_by_stage(policy, by_stage);
+}
+
+std::vector<std::vector<bool>> reachable_by_stage(const Policy& policy,
+                                                  const std::vector<std::vector<Index>>& starts) {
   std::vector<std::vector<bool>> reached;
   for (const Stage& stage : policy.stages) reached.emplace_back(stage.nodes.size());
   std::vector<std::pair<std::size_t, Index>> pending;
@@ -86,7 +120,9 @@ std::vector<std::vector<bool>> reachable_nodes(const Policy& policy,
     if (!reached[stage][node]) pending.emplace_back(stage, node);
     reached[stage][node] = true;
   };
-  for (const Index node : starts) visit(policy.stages.size() - 1, node);
+  for (std::size_t stage = 0; stage < starts.size(); ++stage) {
+    for (const Index node : starts[stage]) visit(stage, node);
+  }
   while (!pending.empty()) {
     const auto [stage, node] = pending.back();
     pending.pop_back();
@@ -98,23 +134,38 @@ std::vector<std::vector<bool>> reachable_nodes(const Policy& policy,
   return reached;
 }
 
-void keep_reachable(Policy& policy, const std::vector<Index>& starts) {
+namespace {
+
+/// Copies the nodes of a const policy, and moves those of another.
+template <typename AnyPolicy>
+std::vector<Stage> reachable_stages(AnyPolicy& policy, const std::vector<Index>& starts) {
   const std::vector<std::vector<bool>> reached = reachable_nodes(policy, starts);
   std::vector<std::vector<Index>> renumbered(policy.stages.size());
+  std::vector<Stage> stages;
   for (std::size_t stage = 0; stage < policy.stages.size(); ++stage) {
-    std::vector<Node> kept;
-    for (Node& node : policy.stages[stage].nodes) {
+    std::vector<Node>& kept = stages.emplace_back(Stage{{}, policy.stages[stage].outside}).nodes;
+    for (auto& node : policy.stages[stage].nodes) {
       const bool keep = reached[stage][renumbered[stage].size()];
       renumbered[stage].push_back(static_cast<Index>(kept.size()));
       if (keep) kept.push_back(std::move(node));
     }
-    policy.stages[stage].nodes = std::move(kept);
     if (policy.finite && stage == 0) continue;
-    for (Node& node : policy.stages[stage].nodes) {
-      for (Link& link : node.links)
-        link.node = renumbered[policy.finite ? stage - 1 : 0][link.node];
+    const std::vector<Index>& numbers = renumbered[policy.finite ? stage - 1 : 0];
+    for (Node& node : kept) {
+      for (Link& link : node.links) link.node = numbers[link.node];
     }
   }
+  return stages;
+}
+
+}  // namespace
+
+void keep_reachable(Policy& policy, const std::vector<Index>& starts) {
+  policy.stages = reachable_stages(policy, starts);
+}
+
+Policy reachable_part(const Policy& policy, const std::vector<Index>& starts) {
+  return {policy.blocks, reachable_stages(policy, starts), policy.finite};
 }
 
 }  // namespace pinch

@@ -131,7 +131,8 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
       anderson.extrapolate(current, steps, change.size());
     }
   }
-  current = best.array() + leverage * (side == Side::kAbove ? least.rise : -least.fall);
+  const double shift = side == Side::kAbove ? least.rise : side == Side::kBelow ? -least.fall : 0;
+  current = best.array() + leverage * shift;
   return leverage * (least.rise + least.fall);
 }
 

@@ -18,8 +18,8 @@ double backed_up(const Model& model, Index action, Index state, std::span<const 
 
 /// The value of repeating an action until the state changes. Solving for that loop at once spares
 /// the many sweeps that absorbing states would need.
-double backed_up_through_loop(const Model& model, Index action, Index state,
-                              std::span<const double> values) {
+inline double backed_up_through_loop(const Model& model, Index action, Index state,
+                                     std::span<const double> values) {
   double stay = 0;
   double elsewhere = 0;
   for (const auto& [next, chance] : model.transitions(action, state)) {
@@ -31,6 +31,47 @@ double backed_up_through_loop(const Model& model, Index action, Index state,
   }
   const double value = model.reward(action, state) + model.discount() * elsewhere;
   return stay == 0 ? value : value / (1 - model.discount() * stay);
+}
+
+bool changes_nothing(const Model& model, Index action) {
+  for (Index state = 0; state < model.states(); ++state) {
+    const SparseView next = model.transitions(action, state);
+    if (next.size() != 1 || next[0].index != state) return false;
+  }
+  return true;
+}
+
+/// The value of each state if the state were always seen.
+std::vector<double> solve_mdp(const Model& model, const Precision& precision) {
+  // Most actions of a large model only sense, and their worth does not depend on the values.
+  std::vector<Index> moves;
+  std::vector<double> staying(model.states(), -kInfinity);
+  for (Index action = 0; action < model.actions(); ++action) {
+    if (!changes_nothing(model, action)) {
+      moves.push_back(action);
+      continue;
+    }
+    for (Index state = 0; state < model.states(); ++state) {
+      staying[state] =
+          std::max(staying[state], model.reward(action, state) / (1 - model.discount()));
+    }
+  }
+
+  std::vector<double> values(model.states());
+  const auto update = [&](Index state) {
+    double value = staying[state];
+    for (const Index action : moves) {
+      value = std::max(value, backed_up_through_loop(model, action, state, values));
+    }
+    values[state] = value;
+  };
+  // Both ways, so that values spread fast however the states are numbered.
+  const auto sweep = [&] {
+    for (Index state = model.states(); state-- > 0;) update(state);
+    for (Index state = 0; state < model.states(); ++state) update(state);
+  };
+  solve_fixed_point(values, model.discount(), Side::kAbove, sweep, precision);
+  return values;
 }
 
 RowTable look_ahead(const Model& model, std::span<const double> later) {
@@ -75,22 +116,8 @@ std::vector<double> best_by_state(const RowTable& table) {
 ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
                         const Precision& precision) {
   ActionValues bound;
-  std::vector<double> values(model.states());
-  if (!horizon) {
-    const auto update = [&](Index state) {
-      double value = -kInfinity;
-      for (Index action = 0; action < model.actions(); ++action) {
-        value = std::max(value, backed_up_through_loop(model, action, state, values));
-      }
-      values[state] = value;
-    };
-    // Both ways, so that values spread fast however the states are numbered.
-    const auto sweep = [&] {
-      for (Index state = model.states(); state-- > 0;) update(state);
-      for (Index state = 0; state < model.states(); ++state) update(state);
-    };
-    solve_fixed_point(values, model.discount(), Side::kAbove, sweep, precision);
-  }
+  std::vector<double> values =
+      horizon ? std::vector<double>(model.states()) : solve_mdp(model, precision);
   for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
     if (stage > 0) values = best_by_state(bound.back());
     bound.push_back(look_ahead(model, values));
@@ -106,6 +133,8 @@ ActionValues fast_informed_bound(const Model& model, std::optional<Index> horizo
 ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
                     const Precision& precision) {
   ActionValues bound = std::move(qmdp);
+  const SparseMatrix& transitions = model.data().transitions;
+  if (transitions.nonzeros() == transitions.rows()) return bound;  // Nothing to be told late.
   const auto stopped = [&] { return precision.stop && precision.stop(); };
   PerThread<RowTable::Outcomes> scratch;
   for (std::size_t stage = 1; stage < bound.size() && !stopped(); ++stage) {
@@ -151,6 +180,10 @@ Policy blind_policy(const Model& model, std::optional<Index> horizon, const Prec
   parallel_for(model.actions(), 1 + kStatesPerJob / model.states(), [&](Index action) {
     std::vector<double> values(model.states());
     if (!horizon) {
+      // Right at once wherever the reward does not change along the way.
+      for (Index state = 0; state < model.states(); ++state) {
+        values[state] = model.reward(action, state) / (1 - model.discount());
+      }
       const auto sweep = [&] {
         for (Index state = model.states(); state-- > 0;) {
           values[state] = backed_up_through_loop(model, action, state, values);
@@ -162,6 +195,7 @@ Policy blind_policy(const Model& model, std::optional<Index> horizon, const Prec
       Node& node = policy.stages[stage].nodes[action];
       node.action = action;
       if (!horizon || stage > 0) node.links = links_to(model, action);
+      node.values.reserve(model.states());
       for (Index state = 0; state < model.states(); ++state) {
         node.values.push_back(
             std::max(backed_up(model, action, state, values), policy.stages[stage].outside));

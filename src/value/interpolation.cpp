@@ -5,7 +5,7 @@
 namespace pinch {
 namespace {
 
-constexpr std::size_t kColumnsPerPass = 10;
+constexpr std::size_t kColumnsPerPass = 8;
 constexpr double kTolerance = 1e-9;
 constexpr double kLeastPrice = 1e-6;  // Below this, a scan in floats sees only its own rounding.
 

@@ -24,7 +24,8 @@ class Interpolator {
  public:
   struct Problem {
     SparseView belief;
-    /// The corners' bound on each action at the belief. Points have depth `1 + action` below it.
+    /// The corners' bound on each action at the belief. A point's depth number `1 + action` is
+    /// how far it lies below that plane.
     std::span<const double> planes;
     /// A lower bound on the belief's value: actions below it need no row.
     double lower;

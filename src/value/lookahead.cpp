@@ -45,11 +45,11 @@ struct Maker {
     }
     const auto informed = std::make_shared<RowTable>(informed_cap(stored));
     return [&model = model, bound, informed] {
-      return valuer_of(model, [bound, informed, sums = std::vector<double>(informed->stride()),
-                               scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
-        SawtoothBound::Lookup lookup{sums[informed->mix(belief, nullptr, sums.data())]};
-        return bound->look_up(belief, lookup, scratch);
-      });
+      return valuer_of(
+          model, [bound, informed, scratch = SawtoothBound::Scratch()](SparseView belief) mutable {
+            SawtoothBound::Lookup lookup{informed->best(belief).value};
+            return bound->look_up(belief, lookup, scratch);
+          });
     };
   }
 

@@ -1,6 +1,8 @@
 #include "value/lower_bound.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "model/parallel.hpp"
@@ -24,7 +26,9 @@ LowerBound::LowerBound(const Model& model, const Blocks& blocks, Policy seed,
 }
 
 VectorSet::Query LowerBound::resume(SparseView belief, Index stage, Lookup& lookup) const {
-  if (lookup.generation != generation_) lookup = {.generation = generation_};
+  if (lookup.generation != generation_ || records_[stage][lookup.best.node].freed) {
+    lookup = {.generation = generation_};
+  }
   const auto count = static_cast<Index>(policy_.stages[stage].nodes.size());
   return {belief, &lookup.best, std::exchange(lookup.seen, count)};
 }
@@ -130,12 +134,15 @@ Index LowerBound::add(Node node, Index stage, SparseView witness) {
   return id;
 }
 
-void LowerBound::adopt(const Policy& policy) {
+void LowerBound::adopt(const Policy& policy, Seeds seeds) {
+  const Index skipped = seeds == Seeds::kShared ? seeds_ : 0;
   std::vector<Index> offsets;
-  for (const std::vector<Record>& records : records_) offsets.push_back(records.size());
+  for (const std::vector<Record>& records : records_) offsets.push_back(records.size() - skipped);
   for (Index stage = 0; stage < policy.stages.size(); ++stage) {
-    for (Node node : policy.stages[stage].nodes) {
-      for (Link& link : node.links) link.node += offsets[next_stage(stage)];
+    for (Node node : std::span(policy.stages[stage].nodes).subspan(skipped)) {
+      for (Link& link : node.links) {
+        if (link.node >= skipped) link.node += offsets[next_stage(stage)];
+      }
       add(std::move(node), stage, {});
     }
   }
@@ -147,11 +154,38 @@ void LowerBound::touch(const Lookup& lookup, Index stage, Index now) {
 }
 
 void LowerBound::retire(Index unused_since) {
+  parallel_for(regions_.size(), 1 + regions_.size() / 16, [&](std::size_t index) {
+    if (!regions_[index]) return;
+    std::vector<Record>& records = records_[index / blocks_->size()];
+    regions_[index]->vectors.keep_if([&](Index id) {
+      if (id >= seeds_) records[id].retired = records[id].last_used < unused_since;
+      return !records[id].retired;
+    });
+  });
+}
+
+void LowerBound::revive(Lookup& lookup, Index stage, SparseView witness) {
+  if (!records_[stage][lookup.best.node].retired) return;
+  lookup.best.node = add(node(lookup.best.node, stage), stage, witness);
+}
+
+void LowerBound::collect() {
+  std::vector<std::vector<Index>> wanted(policy_.stages.size());
+  wanted.back() = starts();
   for (std::size_t index = 0; index < regions_.size(); ++index) {
     if (!regions_[index]) continue;
-    const std::vector<Record>& records = records_[index / blocks_->size()];
-    regions_[index]->vectors.keep_if(
-        [&](Index id) { return id < seeds_ || records[id].last_used >= unused_since; });
+    std::vector<Index>& ids = wanted[index / blocks_->size()];
+    std::ranges::copy(regions_[index]->vectors.ids(), std::back_inserter(ids));
+    // A new node may borrow the links of these.
+    std::ranges::remove_copy(regions_[index]->latest, std::back_inserter(ids), kNone);
+  }
+  const std::vector<std::vector<bool>> reached = reachable_by_stage(policy_, wanted);
+  for (std::size_t stage = 0; stage < reached.size(); ++stage) {
+    for (Index id = seeds_; id < reached[stage].size(); ++id) {
+      if (reached[stage][id] || std::exchange(records_[stage][id].freed, true)) continue;
+      --stored_.vectors;
+      stored_.values -= std::exchange(policy_.stages[stage].nodes[id], {}).values.size();
+    }
   }
 }
 
@@ -160,7 +194,12 @@ double LowerBound::start_value(Workspace& workspace) {
   double value = 0;
   Lookup* lookup = root_lookups_.data();
   for (const auto& [probability, belief] : model_->roots()) {
-    value += probability * look_up(belief, stage, *lookup, workspace);
+    // Here alone, the full-length nodes compete within a block too.
+    const VectorSet::Query query = resume(belief, stage, *lookup);
+    const Index block = blocks_->block_of(belief);
+    improve(stage, block, {&query, 1}, workspace);
+    if (block != kWhole) improve(stage, kWhole, {&query, 1}, workspace);
+    value += probability * lookup->best.value;
     touch(*lookup++, stage, now_);
   }
   return value;
@@ -196,10 +235,12 @@ LowerBound::Size LowerBound::reachable() const {
   return size;
 }
 
-Policy LowerBound::policy() const {
-  Policy copy = policy_;
-  keep_reachable(copy, starts());
-  return copy;
+Policy LowerBound::policy() const { return reachable_part(policy_, starts()); }
+
+Policy LowerBound::seeds() const {
+  std::vector<Index> ids(seeds_);
+  std::iota(ids.begin(), ids.end(), 0);
+  return reachable_part(policy_, ids);
 }
 
 Policy LowerBound::release() && {
@@ -217,7 +258,8 @@ Stage LowerBound::relinked(std::vector<Index>& survivors) const {
   }
   for (Index id = 0; id < nodes.size(); ++id) {
     // Seeds and adopted nodes have no witness to find an heir at.
-    if (heir[id] == kNone && !records_[0][id].witness.empty()) continue;
+    const Record& record = records_[0][id];
+    if (heir[id] == kNone && (record.freed || !record.witness.empty())) continue;
     heir[id] = static_cast<Index>(survivors.size());
     survivors.push_back(id);
   }
@@ -278,13 +320,18 @@ bool LowerBound::compact(const Precision& precision, double least_value, Keep ke
   std::vector<Record> records;
   records.reserve(survivors.size());
   for (const Index id : survivors) records.push_back(records_[0][id]);
+  replace(std::move(compacted.stages[0]));
   records_[0] = std::move(records);
-  policy_ = std::move(compacted);
+  return true;
+}
+
+void LowerBound::replace(Stage controller) {
+  policy_.stages[0] = std::move(controller);
+  records_[0].assign(policy_.stages[0].nodes.size(), {{}, now_});
   for (auto& each : regions_) each.reset();
   stored_ = {seeds_, std::size_t{seeds_} * model_->states()};
-  for (Index id = seeds_; id < survivors.size(); ++id) enter(id, 0);
+  for (Index id = seeds_; id < records_[0].size(); ++id) enter(id, 0);
   ++generation_;
-  return true;
 }
 
 }  // namespace pinch

@@ -2,7 +2,7 @@
 //
 // Each new vector links to the ones that it was backed up from, and those are kept even once they
 // no longer compete. The best vector at a belief is therefore always earned (see policy.hpp), and a
-// search can stop at any time. `compact` sheds that history.
+// search can stop at any time. `collect` and `compact` shed that history.
 //
 // Const functions may run in parallel, each thread with its own `Workspace`.
 #pragma once
@@ -41,8 +41,7 @@ class LowerBound {
   /// the number of stages. `upper` only keeps the scans precise.
   LowerBound(const Model& model, const Blocks& blocks, Policy seed, const ActionValues& upper);
 
-  /// The stage that follows another, or `kNone` after the last step of a horizon.
-  Index next_stage(Index stage) const { return policy_.finite ? stage - 1 : 0; }
+  Index next_stage(Index stage) const { return stage_after(stage, policy_.finite); }
 
   /// Brings a lookup up to date, and returns its value.
   double look_up(SparseView belief, Index stage, Lookup& lookup, Workspace& workspace) const;
@@ -62,15 +61,29 @@ class LowerBound {
   /// Adds a node made for `witness`, which must outlive this bound, and returns its id.
   Index add(Node node, Index stage, SparseView witness);
 
+  const Stage& stage(Index number) const { return policy_.stages[number]; }
   const Node& node(Index id, Index stage) const { return policy_.stages[stage].nodes[id]; }
 
+  /// Whether the first nodes of another controller are this one's seeds.
+  enum class Seeds { kOwn, kShared };
   /// Adds every node of an earned controller with the same blocks and stages.
-  void adopt(const Policy& policy);
+  void adopt(const Policy& policy, Seeds seeds);
 
-  /// Notes that a lookup's vector is of use now. `retire` spares those used since a given time.
+  /// Starts afresh from an earned controller without horizon, whose first nodes are the seeds.
+  void replace(Stage controller);
+
+  /// Notes that a lookup's vector is of use now, as are those added until the next call. `retire`
+  /// spares those used since a given time.
   void touch(const Lookup& lookup, Index stage, Index now);
   /// Takes the other vectors out of the scans. They stay in the controller.
   void retire(Index unused_since);
+
+  /// Puts an up-to-date lookup's vector back in the scans if it has retired. Otherwise a backup at
+  /// that belief could gain nothing, while no other lookup could find what it had gained before.
+  void revive(Lookup& lookup, Index stage, SparseView witness);
+
+  /// Frees the nodes that neither the start nor a competing node can reach. Ids stay as they are.
+  void collect();
 
   /// The last compaction of a search need keep only what the start can reach.
   enum class Keep { kCompeting, kReachable };
@@ -99,11 +112,17 @@ class LowerBound {
   /// The nodes that the start could reach at the last `start_value`, copied or moved.
   Policy policy() const;
   Policy release() &&;
+  /// Each root's node at the last `start_value`.
+  std::vector<Index> starts() const;
+
+  Policy seeds() const;
 
  private:
   struct Record {
     SparseView witness;
     Index last_used = 0;
+    bool retired = false;
+    bool freed = false;
   };
   struct Region {
     VectorSet vectors;
@@ -117,7 +136,6 @@ class LowerBound {
   void improve(Index stage, Index block, std::span<const VectorSet::Query> queries,
                Workspace& workspace) const;
   VectorSet::Query resume(SparseView belief, Index stage, Lookup& lookup) const;
-  std::vector<Index> starts() const;
   Stage relinked(std::vector<Index>& survivors) const;
 
   const Model* model_;

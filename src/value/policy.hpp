@@ -73,6 +73,12 @@ struct Policy {
   friend bool operator==(const Policy&, const Policy&) = default;
 };
 
+/// The stage that links lead into, or `kNone` after the last step of a horizon.
+inline Index stage_after(Index stage, bool finite) {
+  if (!finite) return 0;
+  return stage == 0 ? kNone : stage - 1;
+}
+
 inline double value_at(const Node& node, Index state, const Blocks& blocks, double outside) {
   return blocks.contains(node.block, state) ? node.values[blocks.position(node.block, state)]
                                             : outside;

@@ -1,5 +1,7 @@
 // What is asked of the default method beyond the contract of all.
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include <gtest/gtest.h>
@@ -51,6 +53,41 @@ TEST(Pinch, SolvesAFullyObservedModelFromEveryStart) {
   const Result result = pinched(model, {.iterations = 2000});
   EXPECT_EQ(result.stop_reason, StopReason::kConverged);
   EXPECT_NEAR(*result.bounds.lower, *solve(model, find_method("qmdp"), {}).bounds.upper, 1e-5);
+}
+
+/// Heaven and hell, played for ever: an oracle at one end of a corridor tells which of two doors at
+/// the other pays. States are `2 * cell + side`.
+Model endless_heaven_and_hell(Index cells, Index first_cell) {
+  const Index states = 2 * cells;
+  ModelData data = test::random_model_data(
+      0, {.states = states, .actions = 4, .observations = 3, .discount = 0.99});
+  data.start = {{2 * first_cell, 0.5}, {2 * first_cell + 1, 0.5}};
+  data.transitions = data.emissions = {};
+  data.rewards.clear();
+  for (Index action = 0; action < 4; ++action) {
+    for (Index state = 0; state < states; ++state) {
+      const bool opens = action >= 2 && state + 2 >= states;
+      Entry next{state, 1};
+      if (action == 0 && state >= 2) next.index -= 2;
+      if (action == 1 && state + 2 < states) next.index += 2;
+      data.transitions.add_row(opens ? SparseView(data.start) : SparseView(&next, 1));
+      const Entry heard{std::min<Index>(state, 2), 1};
+      data.emissions.add_row({&heard, 1});
+      data.rewards.push_back(opens ? (action % 2 == state % 2 ? 1 : -1) : 0);
+    }
+  }
+  return Model(std::move(data));
+}
+
+TEST(Pinch, FindsALongDetourThoughItsFirstVectorsHaveRetired) {
+  for (Index cells = 4; cells < 24; ++cells) {
+    SCOPED_TRACE(cells);
+    const Index first_cell = cells / 2;
+    const Result result =
+        pinched(endless_heaven_and_hell(cells, first_cell), {.gap = 1e-6, .iterations = 3000});
+    const double moves = std::pow(0.99, first_cell + cells - 1);
+    EXPECT_NEAR(*result.bounds.lower, moves / (1 - 0.99 * moves), 1e-6);
+  }
 }
 
 TEST(Pinch, ScalingRewardsChangesNeitherThePolicyNorTheWork) {

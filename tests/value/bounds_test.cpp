@@ -37,6 +37,22 @@ TEST(VectorSet, FindsTheBestVectorWhereFloatsCannotTell) {
   }
 }
 
+TEST(QmdpBound, MatchesValueIterationWhereSomeActionsOnlySense) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    ModelData data = test::random_model_data(seed, {.states = 6, .discount = 0.8});
+    SparseMatrix transitions;
+    for (Index row = 0; row < data.transitions.rows(); ++row) {
+      const Entry stay{row % 6, 1};
+      transitions.add_row(row / 6 <= seed % 3 ? SparseView(&stay, 1) : data.transitions.row(row));
+    }
+    data.transitions = transitions;
+    const Model model(data);
+    const std::vector<double> fast = best_by_state(qmdp_bound(model, {}, {})[0]);
+    const std::vector<double> slow = best_by_state(qmdp_bound(model, 150, {}).back());
+    for (Index state = 0; state < 6; ++state) EXPECT_NEAR(fast[state], slow[state], 1e-10);
+  }
+}
+
 class Interpolation : public testing::Test {
  protected:
   static constexpr Index kStates = 8;

@@ -248,9 +248,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
       rest = {.seconds = std::min(kSecondsAfterInterrupt, rest.seconds.value_or(kInfinity))};
     }
     // A run that has met its memory limit frees far more than a small controller takes.
-    if (memory && result.stop_reason != StopReason::kMemoryLimit) {
-      rest.memory_bytes = working_bytes(*memory);
-    }
+    if (result.stop_reason != StopReason::kMemoryLimit) rest.memory_bytes = memory;
     Run run(model, {.limits = std::move(rest)});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.15 * run.request().limits.seconds.value_or(0));

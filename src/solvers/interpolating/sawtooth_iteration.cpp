@@ -77,11 +77,7 @@ class SawtoothIteration {
     }
   }
 
-  double informed_value(SparseView belief) {
-    std::vector<double>& sums = sums_.local();
-    sums.resize(informed_.stride());
-    return sums[informed_.mix(belief, nullptr, sums.data())];
-  }
+  double informed_value(SparseView belief) { return informed_.best(belief).value; }
 
   void lay_out() {
     bound_.emplace(blocks_, std::vector(values_.begin(), values_.begin() + model_.states()));
@@ -158,7 +154,6 @@ class SawtoothIteration {
   std::vector<double> values_;
   std::optional<SawtoothBound> bound_;
   PerThread<SawtoothBound::Scratch> scratch_;
-  PerThread<std::vector<double>> sums_;
 };
 
 }  // namespace

@@ -40,7 +40,6 @@ class Tib {
  private:
   /// Returns false if the run is cut short first.
   bool collect_beliefs(const RowTable& informed) {
-    constexpr std::size_t kBytesPerValue = 120;  // A copy, and the history of the acceleration.
     BeliefUpdater updater(model_);
     std::unordered_map<std::uint64_t, Index> known;
     std::vector<double> sums(informed.stride());
@@ -62,8 +61,9 @@ class Tib {
           table_.beliefs.push_back(number(next.belief));
         }
         table_.outcomes.add_row(outcomes);
-        run_.reserve(1, table_.values.size() + 2 * table_.beliefs.size(), 0,
-                     kBytesPerValue * table_.values.size() + sizeof(Entry) * beliefs_.nonzeros());
+        run_.reserve(
+            1, table_.values.size() + 2 * table_.beliefs.size(), 0,
+            kFixedPointBytesPerValue * table_.values.size() + sizeof(Entry) * beliefs_.nonzeros());
         if (run_.cut_short()) return false;
       }
     }

@@ -50,6 +50,7 @@ BeliefGraph::BeliefGraph(const Model& model, const Blocks& blocks, ActionValues 
       finite_(finite),
       certain_(find_certain_states(model)),
       first_corners_(std::move(corners)),
+      sources_end_(first_corners_.size() * model.states()),
       values_(first_corners_.size() * model.states(), model.actions()),
       sets_(first_corners_.size() * blocks.size()),
       no_points_(blocks, kWhole, 0) {
@@ -88,6 +89,8 @@ Index BeliefGraph::add(Belief belief, Index stage, Mixture origin) {
   std::unique_ptr<PointSet>& set = sets_[region(stage, block)];
   if (!set) set = std::make_unique<PointSet>(*blocks_, block, 1 + model_->actions());
 
+  Index& sources_end = sources_end_.emplace_back();
+  for (const Entry& term : origin.points) sources_end = std::max(sources_end, term.index + 1);
   values_.resize(id + 1);
   std::vector<double> sums;
   value(origin, sums);

@@ -24,7 +24,7 @@ struct Mixture {
   std::vector<Entry> points;
   /// The bounds of corners that cannot improve or hardly matter, summed once; may be empty.
   std::vector<double> settled;
-  bool exact = false;  ///< The belief is itself a point.
+  bool exact = false;  ///< The belief is itself a point, up to rounding.
 };
 
 struct Edge {
@@ -43,6 +43,15 @@ struct Choice {
   double reward = 0;
   std::vector<Edge> edges;
   std::vector<Lookup> lookups;
+
+  /// The lower bound on an expanded choice, as last looked up.
+  double lower(double discount) const {
+    double future = 0;
+    for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+      future += edges[edge].probability * lookups[edge].best.value;
+    }
+    return reward + discount * future;
+  }
 };
 
 struct Point {
@@ -85,7 +94,7 @@ class BeliefGraph {
   Index best_action(Index id) const;
 
   /// The stage of a point's successors, or `kNone` after the last step of a horizon.
-  Index next_stage(const Point& point) const { return finite_ ? point.stage - 1 : 0; }
+  Index next_stage(const Point& point) const { return stage_after(point.stage, finite_); }
 
   /// The point that is this belief, or `kNone`.
   Index find(SparseView belief, Index stage) const;
@@ -111,16 +120,16 @@ class BeliefGraph {
   /// Brings the edges' values up to date, and returns the bound that they give the choice.
   double value(Choice& choice, std::vector<double>& sums) const;
 
-  /// Lowers the bounds of these points, which are swept in order. Returns the largest fall.
-  double sweep(std::span<const Index> ids);
+  /// Lowers the bounds of these points, in order, through their edges. Returns the largest fall.
+  double sweep(std::span<const Index> ids) { return sweep(ids, nullptr); }
+  /// Lowers them through their origins.
+  void inherit(std::vector<Index> ids);
   /// Lowers the bounds of all points to the fixed point of sweeping.
   void solve(const Precision& precision);
   /// The same, but forgetting earlier values, so that the present weights account for each.
   void solve_afresh(const Precision& precision);
-  /// Takes a bound that is known from elsewhere.
-  void lower_to(Index id, Index action, double bound) {
-    values_[id][action] = std::min(values_[id][action], bound);
-  }
+  /// Takes a bound on each action that is known from elsewhere.
+  void lower_to(Index id, std::span<const double> bounds);
 
   /// Tells the point sets of the fall in these points, or in all points and corners.
   void refresh_depths(std::span<const Index> ids);
@@ -137,9 +146,12 @@ class BeliefGraph {
                      Workspace& workspace) const;
   void refresh_depths(Index id, std::vector<double>& sums);
   std::vector<Index> changeable_points() const;
-  double sweep(std::span<const Index> ids, const RowTable* caps);
-  std::size_t sweep_batch(std::span<const Index> ids) const;
+  void prefetch_edges(std::span<const Index> coming) const;
   void look_ahead(std::span<const Index> ids, RowTable& out);
+  std::size_t sweep_batch(std::span<const Index> ids) const;
+  double sweep(std::span<const Index> ids, const RowTable* caps);
+  template <typename Use>
+  void follow_origins(std::span<const Index> ids, const Use& use);
   void recompute(std::span<const Index> ids);
   RowTable rows_of(std::span<const Index> ids) const;
   void solve_rows(std::span<const Index> ids, const std::function<void()>& sweep,
@@ -154,6 +166,7 @@ class BeliefGraph {
   SparseVector corner_beliefs_;
   std::deque<Belief> beliefs_;
   std::deque<Point> points_;
+  std::vector<Index> sources_end_;  ///< For each point, one past the newest point of its origin.
   RowTable values_;
   std::vector<std::unique_ptr<PointSet>> sets_;
   PointSet no_points_;

@@ -9,8 +9,15 @@
 namespace pinch::pinching {
 namespace {
 
+constexpr std::size_t kPointsPerJob = 64;
+
 void copy_row(std::span<const double> from, std::span<double> to) {
   std::ranges::copy(from, to.begin());
+}
+
+void prefetch(const Mixture& mixture) {
+  __builtin_prefetch(mixture.points.data());
+  __builtin_prefetch(mixture.settled.data());
 }
 
 }  // namespace
@@ -28,7 +35,7 @@ void BeliefGraph::refresh_depths(Index id, std::vector<double>& sums) {
 }
 
 void BeliefGraph::refresh_depths(std::span<const Index> ids) {
-  parallel_ranges(ids.size(), 128, [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(ids.size(), kPointsPerJob, [&](std::size_t begin, std::size_t end) {
     std::vector<double> sums;
     for (const Index id : ids.subspan(begin, end - begin)) refresh_depths(id, sums);
   });
@@ -40,6 +47,7 @@ void BeliefGraph::refresh_all_depths() {
   refresh_depths(ids);
 }
 
+/// Newest first.
 std::vector<Index> BeliefGraph::changeable_points() const {
   std::vector<Index> ids;
   for (Index id = size(); id-- > 0;) {
@@ -48,74 +56,109 @@ std::vector<Index> BeliefGraph::changeable_points() const {
   return ids;
 }
 
-/// Writes the bound that each choice's own edges give; infinite if it has none.
+/// A point's terms lie four pointers deep, so each level is fetched a point before the next.
+void BeliefGraph::prefetch_edges(std::span<const Index> coming) const {
+  if (coming.size() <= 4) return;
+  __builtin_prefetch(&points_[coming[4]].choices);
+  for (const Choice& choice : points_[coming[3]].choices) __builtin_prefetch(&choice);
+  for (const Choice& choice : points_[coming[2]].choices) {
+    for (const Edge& edge : choice.edges) __builtin_prefetch(&edge.mixture);
+  }
+  for (const Choice& choice : points_[coming[1]].choices) {
+    for (const Edge& edge : choice.edges) prefetch(edge.mixture);
+  }
+}
+
+/// Fills each row of `out` with the bounds that one point's own edges give, infinite for a choice
+/// that has none. `ids` may run on past the rows.
 void BeliefGraph::look_ahead(std::span<const Index> ids, RowTable& out) {
   const auto evaluate = [&](std::size_t begin, std::size_t end, std::vector<double>& sums) {
     for (std::size_t row = begin; row < end; ++row) {
+      prefetch_edges(ids.subspan(row));
+      std::ranges::fill(out[row], kInfinity);
       std::vector<Choice>& choices = points_[ids[row]].choices;
-      for (Index action = 0; action < model_->actions(); ++action) {
-        const bool expanded = !choices.empty() && choices[action].expanded;
-        out[row][action] = expanded ? value(choices[action], sums) : kInfinity;
+      for (Index action = 0; action < choices.size(); ++action) {
+        if (choices[action].expanded) out[row][action] = value(choices[action], sums);
       }
     }
   };
-  if (ids.size() == 1) return evaluate(0, 1, sums_);
-  parallel_ranges(ids.size(), 1 + ids.size() / 8, [&](std::size_t begin, std::size_t end) {
+  const std::size_t count = std::min(ids.size(), out.rows());
+  if (count == 1) return evaluate(0, 1, sums_);
+  parallel_ranges(count, 1 + count / 8, [&](std::size_t begin, std::size_t end) {
     std::vector<double> sums;
     evaluate(begin, end, sums);
   });
 }
 
-/// Heavy points are swept in batches that threads share. Light ones go one at a time, so that a
+/// Many or heavy points are swept in batches that threads share. Others go one at a time, so that a
 /// gain runs the whole length of a chain.
 std::size_t BeliefGraph::sweep_batch(std::span<const Index> ids) const {
-  constexpr std::size_t kLightTerms = 100;
-  constexpr std::size_t kTermsPerBatch = 30000;
+  constexpr std::size_t kTermsPerEdge = 8;  // What an edge costs beside its terms.
+  constexpr std::size_t kTermsPerBatch = 6000;
+  constexpr std::size_t kFewestBatches = 6;
+  constexpr std::size_t kMostBatches = 48;
   const std::size_t step = 1 + ids.size() / 16;
   std::size_t terms = 0;
   for (std::size_t sample = 0; sample < ids.size(); sample += step) {
     for (const Choice& choice : points_[ids[sample]].choices) {
-      for (const Edge& edge : choice.edges) terms += step * (4 + edge.mixture.points.size());
+      for (const Edge& edge : choice.edges) {
+        terms += step * (kTermsPerEdge + edge.mixture.points.size());
+      }
     }
   }
-  const std::size_t batches = std::min<std::size_t>(terms / kTermsPerBatch, 16);
-  return terms <= kLightTerms * ids.size() || batches < 2 ? 1 : 1 + ids.size() / batches;
+  const std::size_t batches = std::min(terms / kTermsPerBatch, kMostBatches);
+  return batches < kFewestBatches ? 1 : 1 + ids.size() / batches;
 }
-
-double BeliefGraph::sweep(std::span<const Index> ids) { return sweep(ids, nullptr); }
 
 /// Without `caps` no value rises. With them, no value rises above its cap.
 double BeliefGraph::sweep(std::span<const Index> ids, const RowTable* caps) {
   double fall = 0;
-  const auto store = [&](std::size_t row, Index action, double value) {
-    double& stored = values_[ids[row]][action];
-    value = std::min(value, caps == nullptr ? stored : (*caps)[row][action]);
-    fall = std::max(fall, stored - value);
-    stored = value;
-  };
-
   RowTable fresh(sweep_batch(ids), model_->actions());
-  for (std::size_t first = 0; first < ids.size(); first += fresh.rows()) {
-    const std::size_t count = std::min(fresh.rows(), ids.size() - first);
-    look_ahead(ids.subspan(first, count), fresh);
-    for (std::size_t row = 0; row < count; ++row) {
-      for (Index action = 0; action < model_->actions(); ++action) {
-        if (fresh[row][action] < kInfinity) store(first + row, action, fresh[row][action]);
-      }
-    }
-  }
-
-  // Origins hold no discount, so they go last and oldest first: the whole sweep then contracts.
-  for (std::size_t row = ids.size(); row-- > 0;) {
-    const Point& point = points_[ids[row]];
-    if (point.slot == kNone) continue;
-    value(point.origin, sums_);
-    for (Index action = 0; action < model_->actions(); ++action) {
-      const bool expanded = !point.choices.empty() && point.choices[action].expanded;
-      if (!expanded || caps == nullptr) store(row, action, sums_[action]);
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const std::size_t place = row % fresh.rows();
+    if (place == 0) look_ahead(ids.subspan(row), fresh);
+    const std::span<double> stored = values_[ids[row]];
+    const std::span<const double> cap = caps == nullptr ? stored : (*caps)[row];
+    for (Index action = 0; action < stored.size(); ++action) {
+      if (fresh[place][action] == kInfinity) continue;
+      const double value = std::min(fresh[place][action], cap[action]);
+      fall = std::max(fall, stored[action] - value);
+      stored[action] = value;
     }
   }
   return fall;
+}
+
+/// Calls `use(row, bounds)` with what each point's origin gives, or its first bounds if it is a
+/// corner. Origins hold no discount, so a sweep contracts only if each sees the new values of its
+/// sources: `ids` descend and go last first, and threads share only points that are independent.
+template <typename Use>
+void BeliefGraph::follow_origins(std::span<const Index> ids, const Use& use) {
+  const auto follow = [&](std::size_t row, std::vector<double>& sums) {
+    if (row >= 2) prefetch(points_[ids[row - 2]].origin);
+    const Point& point = points_[ids[row]];
+    if (point.slot == kNone) return use(row, first_corners_[point.stage][point.belief[0].index]);
+    value(point.origin, sums);
+    use(row, std::span(sums).first(model_->actions()));
+  };
+  for (std::size_t end = ids.size(), begin = end; end > 0; end = begin) {
+    while (begin > 0 && sources_end_[ids[begin - 1]] <= ids[end - 1]) --begin;
+    parallel_ranges(end - begin, kPointsPerJob, [&](std::size_t first, std::size_t last) {
+      std::vector<double> sums;
+      for (std::size_t row = end - first; row-- > end - last;) follow(row, sums);
+    });
+  }
+}
+
+void BeliefGraph::inherit(std::vector<Index> ids) {
+  std::erase_if(ids, [&](Index id) { return id < corners(); });
+  std::ranges::sort(ids, std::greater<>());
+  follow_origins(
+      ids, [&](std::size_t row, std::span<const double> bounds) { lower_to(ids[row], bounds); });
+}
+
+void BeliefGraph::lower_to(Index id, std::span<const double> bounds) {
+  std::ranges::transform(values_[id], bounds, values_[id].begin(), std::ranges::min);
 }
 
 RowTable BeliefGraph::rows_of(std::span<const Index> ids) const {
@@ -144,40 +187,41 @@ void BeliefGraph::solve(const Precision& precision) {
   if (finite_) {
     std::ranges::stable_sort(ids, {}, [&](Index id) { return points_[id].stage; });
     sweep(ids);
+    inherit(std::move(ids));
     return;
   }
   const RowTable caps = rows_of(ids);
-  solve_rows(
-      ids, [&] { sweep(ids, &caps); }, precision);
-  for (std::size_t row = 0; row < ids.size(); ++row) {
+  const auto bound_unexpanded = [&](std::size_t row, std::span<const double> bounds) {
+    const std::vector<Choice>& choices = points_[ids[row]].choices;
     for (Index action = 0; action < model_->actions(); ++action) {
-      lower_to(ids[row], action, caps[row][action]);
+      if (!choices.empty() && choices[action].expanded) continue;
+      values_[ids[row]][action] = std::min(bounds[action], caps[row][action]);
     }
-  }
+  };
+  const auto sweep_all = [&] {
+    sweep(ids, &caps);
+    follow_origins(ids, bound_unexpanded);
+  };
+  solve_rows(ids, sweep_all, precision);
+  for (std::size_t row = 0; row < ids.size(); ++row) lower_to(ids[row], caps[row]);
 }
 
 /// Gives each of these points, which descend, the better of its edges' and its origin's bounds.
 void BeliefGraph::recompute(std::span<const Index> ids) {
   RowTable own(ids.size(), model_->actions());
   look_ahead(ids, own);
-  for (std::size_t row = ids.size(); row-- > 0;) {
-    const Point& point = points_[ids[row]];
-    if (point.slot != kNone) value(point.origin, sums_);
-    copy_row(point.slot != kNone ? std::span<const double>(sums_).first(model_->actions())
-                                 : first_corners_[point.stage][point.belief[0].index],
-             values_[ids[row]]);
-    for (Index action = 0; action < model_->actions(); ++action) {
-      lower_to(ids[row], action, own[row][action]);
-    }
-  }
+  follow_origins(ids, [&](std::size_t row, std::span<const double> bounds) {
+    copy_row(bounds, values_[ids[row]]);
+    lower_to(ids[row], own[row]);
+  });
 }
 
 void BeliefGraph::solve_afresh(const Precision& precision) {
   std::vector<Index> ids = changeable_points();
   if (!finite_) {
-    solve_rows(
-        ids, [&] { recompute(ids); }, precision);
-    recompute(ids);  // Takes back the safety shift wherever the first bounds allow.
+    const auto sweep_all = [&] { recompute(ids); };
+    solve_rows(ids, sweep_all, precision);
+    sweep_all();  // Takes back the safety shift wherever the first bounds allow.
     return;
   }
   const auto stage_of = [&](Index id) { return points_[id].stage; };

@@ -12,31 +12,10 @@ Weights stored_weights(const Mixture& mixture, Index corners, double scale) {
   Weights weights;
   for (const auto& [point, weight] : mixture.points) {
     // A weight that underflows proves nothing, and may not be stored.
-    if (point >= corners && weight * scale > 0)
-      weights.push_back({point - corners, weight * scale});
+    if (point < corners || weight * scale == 0) continue;
+    weights.push_back({point - corners, weight * scale});
   }
   return weights;
-}
-
-Mixture to_mixture(SearchState& state, Weights weights, double scale, SparseView belief,
-                   Index stage) {
-  for (Entry& weight : weights)
-    weight = {weight.index + state.graph.corners(), weight.value / scale};
-  return state.graph.mix_from(weights, belief, stage, state.workspaces.local());
-}
-
-void restore_choice(SearchState& state, const Certificate::Expansion& expansion) {
-  BeliefGraph& graph = state.graph;
-  const Point& point = graph.point(expansion.belief);
-  Choice& choice = graph.point(expansion.belief).choices[expansion.action];
-  graph.expand(point, expansion.action, choice, state.lower, state.workspaces.local(),
-               [&](const Successor& next, double /*lower*/) {
-                 const auto branch = std::ranges::find(expansion.branches, next.observation,
-                                                       &Certificate::Branch::observation);
-                 return to_mixture(state,
-                                   branch == expansion.branches.end() ? Weights() : branch->weights,
-                                   next.probability, next.belief, graph.next_stage(point));
-               });
 }
 
 }  // namespace
@@ -58,8 +37,9 @@ void Certifier::make_provable() {
 void Certifier::after_round() {
   // Proving whenever the graph has doubled keeps the guess at its cost fresh.
   const bool doubled = static_cast<double>(state_.graph.stored_beliefs()) > 2 * proven_points_;
-  if (state_.run.close_enough(state_.bounds) || (doubled && !state_.run.cut_short()))
+  if (state_.run.close_enough(state_.bounds) || (doubled && !state_.run.cut_short())) {
     make_provable();
+  }
 
   const Request& request = state_.run.request();
   const double now = state_.run.seconds();
@@ -112,30 +92,6 @@ Certificate Certifier::certificate() {
         stored_weights({.points = {{root.index, 1}}}, graph.corners(), root.value));
   }
   return certificate;
-}
-
-void restore(SearchState& state, const Certificate& certificate) {
-  BeliefGraph& graph = state.graph;
-  state.lower.adopt(certificate.policy);
-  const Index actions = state.model.actions();
-  for (std::size_t place = 0; place < certificate.corners.size(); ++place) {
-    graph.lower_to(place / actions, place % actions, certificate.corners[place]);
-  }
-  // A point starts from its origin's bounds, so those must have been lowered first.
-  auto expansion = certificate.expansions.begin();
-  for (Index id = 0; id < graph.corners() + certificate.points.size(); ++id) {
-    if (id >= graph.corners()) {
-      const auto& [stage, belief, origin] = certificate.points[id - graph.corners()];
-      graph.add(belief, stage, to_mixture(state, origin, 1, belief, stage));
-    }
-    for (; expansion != certificate.expansions.end() && expansion->belief == id; ++expansion) {
-      graph.lower_to(id, expansion->action, expansion->value);
-      graph.choices(id)[expansion->action].claimed = true;
-    }
-  }
-  parallel_for(certificate.expansions.size(), 16,
-               [&](std::size_t index) { restore_choice(state, certificate.expansions[index]); });
-  graph.refresh_all_depths();
 }
 
 }  // namespace pinch::pinching

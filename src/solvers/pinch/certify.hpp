@@ -1,4 +1,4 @@
-// Between the state of a search and a certificate, both ways.
+// Turns the state of a search into a certificate, at the end and at checkpoints.
 #pragma once
 
 #include "certificate/certificate.hpp"
@@ -33,9 +33,5 @@ class Certifier {
   double checkpointed_ = 0;
   double pace_ = 1;
 };
-
-/// Takes over the points, weights and nodes of a verified certificate. The graph must hold only
-/// its corners.
-void restore(SearchState& state, const Certificate& certificate);
 
 }  // namespace pinch::pinching

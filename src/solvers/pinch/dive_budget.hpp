@@ -28,7 +28,10 @@ class DiveBudget {
     const double steps =
         std::min(kMostSteps, kFewestSteps + kStepsPerRise * rise_ / std::max(fall_, 1e-300));
     allowance_ = std::min(allowance_, 0.0) + steps * static_cast<double>(breadth);
-    return allowance_ > 0 ? 1 + static_cast<std::size_t>(allowance_ / kUsualLength) : 0;
+    if (allowance_ <= 0) return 0;
+    // Fewer outings with more divers fill the threads; the debt delays the next.
+    const std::size_t company = std::min<std::size_t>(3, breadth / 6);
+    return 1 + company + static_cast<std::size_t>(allowance_ / kUsualLength);
   }
 
   void spend(std::size_t steps) { allowance_ -= static_cast<double>(steps); }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "solvers/pinch/worthiest.hpp"
+
 namespace pinch::pinching {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr double kChoiceGapShare = 0.1;
 
 /// Of pricing, when an edge is made and when it is solved again.
 constexpr int kFirstPasses = 2;
-constexpr int kLaterPasses = 4;
+constexpr int kLaterPasses = 3;
 
 /// A dive ends where this share of its starting gap is left.
 constexpr double kDiveFloor = 0.01;
@@ -40,8 +42,9 @@ std::vector<Site> Growth::find_leaks() {
   for (const Visit& visit : state_.occupancy.visits()) {
     if (visit.pending == visit.mass) continue;  // Too faint to have been passed on.
     const Choice& visited = graph_.choices(visit.point)[visit.action];
-    if (!visited.expanded)
+    if (!visited.expanded) {
       sites.push_back({visit.point, visit.action, kNone, visit.mass, visit.gap});
+    }
     for (Index edge = 0; edge < visited.edges.size(); ++edge) {
       if (visited.edges[edge].mixture.exact) continue;
       const double chance = state_.model.discount() * visited.edges[edge].probability;

@@ -1,36 +1,57 @@
 #include "solvers/pinch/lower_updates.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "model/random.hpp"
+#include "solvers/pinch/worthiest.hpp"
 
 namespace pinch::pinching {
 namespace {
 
 /// A new vector must gain this share of the gap per step, or it only slows the scans.
-constexpr double kLeastGain = 0.02;
+constexpr double kLeastGain = 0.03;
 /// A vector leaves the scans once no backup has used it for so long.
 constexpr Index kIdleRounds = 6;
 
 }  // namespace
 
-/// Tries the expanded actions and the greedy one. The upper bound has not yet asked for the rest.
-std::optional<Node> LowerUpdates::back_up(Index id) {
+/// The upper bound's greedy action, the other expanded one that was best when last looked up, and
+/// one more by chance, so that none stays stale for ever. Trying all costs more than it gains.
+std::vector<Entry> LowerUpdates::promising_actions(std::size_t job, double bar) const {
+  constexpr std::size_t kMostActions = 3;
+  const std::vector<Choice>& choices = state_.graph.point(jobs_[job].point).choices;
+  const std::span<const double> upper = uppers_[job];
+  const auto greedy = static_cast<Index>(std::ranges::max_element(upper) - upper.begin());
+  std::vector<Entry> actions{{greedy, kInfinity}};
+  for (Index action = 0; action < choices.size(); ++action) {
+    if (action == greedy || !choices[action].expanded || upper[action] <= bar) continue;
+    actions.push_back({action, choices[action].lower(state_.model.discount())});
+  }
+  if (actions.size() > kMostActions) {
+    std::ranges::stable_sort(actions, std::greater<>(), &Entry::value);
+    const std::span<Entry> rest = std::span(actions).subspan(kMostActions - 1);
+    rest[0] = rest[Random(state_.round, jobs_[job].point).below(rest.size())];
+    actions.resize(kMostActions);
+  }
+  return actions;
+}
+
+std::optional<Node> LowerUpdates::back_up(std::size_t job) {
   LowerBound::Workspace& workspace = state_.workspaces.local().lower;
-  BeliefGraph& graph = state_.graph;
-  const Point& point = graph.point(id);
-  const std::span<Choice> choices = graph.choices(id);
-  const Index greedy = graph.best_action(id);
+  Point& point = state_.graph.point(jobs_[job].point);
   Index best = kNone;
-  double bar = state_.look_up(id) + kLeastGain * state_.gap / state_.steps;
-  for (Index offset = 0; offset < choices.size(); ++offset) {
-    const Index action = (greedy + offset) % choices.size();
-    if (graph.upper(id)[action] <= bar || (action != greedy && !choices[action].expanded)) continue;
+  double bar = state_.look_up(jobs_[job].point) + kLeastGain * state_.gap / state_.steps;
+  for (const auto& [action, known] : promising_actions(job, bar)) {
+    if (uppers_[job][action] <= bar) continue;
     const double value = state_.lower.action_value(point.belief, point.stage, action,
-                                                   choices[action].lookups, workspace);
+                                                   point.choices[action].lookups, workspace);
     if (value > bar) best = action;
     bar = std::max(bar, value);
   }
   if (best == kNone) return std::nullopt;
-  return state_.lower.make_node(point.belief, point.stage, best, choices[best].lookups, workspace);
+  return state_.lower.make_node(point.belief, point.stage, best, point.choices[best].lookups,
+                                workspace);
 }
 
 void LowerUpdates::record(Index id, std::optional<Node> node) {
@@ -41,6 +62,7 @@ void LowerUpdates::record(Index id, std::optional<Node> node) {
     state_.lower.add(std::move(*node), point.stage, point.belief);
     state_.look_up(id);
   }
+  state_.lower.revive(point.lookup, point.stage, point.belief);
   state_.lower.touch(point.lookup, point.stage, state_.round);
   for (const Choice& choice : point.choices) {
     for (const Lookup& lookup : choice.lookups) {
@@ -49,33 +71,41 @@ void LowerUpdates::record(Index id, std::optional<Node> node) {
   }
 }
 
-std::size_t LowerUpdates::raise(std::span<const Index> points, std::size_t count) {
-  struct Job {
-    Index point;
-    double worth;
-  };
-  std::vector<Job> jobs;
-  for (const Index id : points) jobs.push_back({id, state_.graph.point(id).credit});
-  keep_worthiest(jobs, count);
+std::size_t LowerUpdates::plan(std::span<const Index> points, std::size_t count) {
+  jobs_.clear();
+  for (const Index id : points) jobs_.push_back({id, state_.graph.point(id).credit});
+  keep_worthiest(jobs_, count);
+  uppers_.resize(jobs_.size());
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    state_.graph.choices(jobs_[job].point);
+    std::ranges::copy(state_.graph.upper(jobs_[job].point), uppers_[job].begin());
+  }
+  return jobs_.size();
+}
 
+void LowerUpdates::raise() {
   // Each batch builds on the vectors of those before it.
-  const std::size_t batch = std::clamp<std::size_t>(jobs.size() / 32, 2, 64);
+  const std::size_t batch = std::clamp<std::size_t>(jobs_.size() / 32, 2, 64);
   std::vector<std::optional<Node>> nodes(batch);
-  for (std::size_t first = 0; first < jobs.size() && !state_.run.cut_short(); first += batch) {
-    const std::span<const Job> some =
-        std::span(jobs).subspan(first, std::min(batch, jobs.size() - first));
-    parallel_for(some.size(), 1, [&](std::size_t job) { nodes[job] = back_up(some[job].point); });
-    for (std::size_t job = 0; job < some.size(); ++job)
-      record(some[job].point, std::move(nodes[job]));
-  }
-
-  if (state_.round % 4 == 0 && state_.round > kIdleRounds) {
-    for (const Index id : points) {
-      state_.lower.touch(state_.graph.point(id).lookup, state_.graph.point(id).stage, state_.round);
+  for (std::size_t first = 0; first < jobs_.size() && !state_.run.cut_short(); first += batch) {
+    const std::size_t count = std::min(batch, jobs_.size() - first);
+    parallel_for(count, 1, [&](std::size_t job) { nodes[job] = back_up(first + job); });
+    for (std::size_t job = 0; job < count; ++job) {
+      record(jobs_[first + job].point, std::move(nodes[job]));
     }
-    state_.lower.retire(state_.round - kIdleRounds);
   }
-  return jobs.size();
+}
+
+void LowerUpdates::retire_idle(std::span<const Index> points) {
+  if (state_.round % 4 != 0 || state_.round <= kIdleRounds) return;
+  for (const Index id : points) {
+    state_.lower.touch(state_.graph.point(id).lookup, state_.graph.point(id).stage, state_.round);
+  }
+  state_.lower.retire(state_.round - kIdleRounds);
+  if (state_.lower.stored().values > next_collection_) {
+    state_.lower.collect();
+    next_collection_ = state_.lower.stored().values * 3 / 2;
+  }
 }
 
 }  // namespace pinch::pinching

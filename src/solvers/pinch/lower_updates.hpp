@@ -12,14 +12,31 @@ class LowerUpdates {
  public:
   explicit LowerUpdates(SearchState& state) : state_(state) {}
 
-  /// Backs up, in order, the `count` points with most credit. Returns how many there were.
-  std::size_t raise(std::span<const Index> points, std::size_t count);
+  /// Chooses the `count` points with most credit, and notes their upper bounds. Returns how many
+  /// there are.
+  std::size_t plan(std::span<const Index> points, std::size_t count);
+
+  /// Backs up the chosen points in order. The upper bound may be swept meanwhile.
+  void raise();
+
+  /// Now and then takes out of the scans the vectors that neither these points nor any backup use,
+  /// and frees those that nothing leads to.
+  void retire_idle(std::span<const Index> points);
 
  private:
-  std::optional<Node> back_up(Index id);
+  struct Job {
+    Index point;
+    double worth;
+  };
+
+  std::vector<Entry> promising_actions(std::size_t job, double bar) const;
+  std::optional<Node> back_up(std::size_t job);
   void record(Index id, std::optional<Node> node);
 
   SearchState& state_;
+  std::size_t next_collection_ = 1 << 18;  ///< In stored values.
+  std::vector<Job> jobs_;
+  RowTable uppers_{0, state_.model.actions()};  ///< By job.
 };
 
 }  // namespace pinch::pinching

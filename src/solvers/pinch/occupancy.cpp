@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/parallel.hpp"
+
 namespace pinch::pinching {
 namespace {
 
@@ -12,25 +14,18 @@ double choice_gap(const BeliefGraph& graph, Index id, Index action, double disco
   if (point.choices.empty() || !point.choices[action].expanded) {
     return std::max(0.0, upper - point.lookup.best.value);
   }
-  const Choice& choice = point.choices[action];
-  double future = 0;
-  for (std::size_t edge = 0; edge < choice.edges.size(); ++edge) {
-    future += choice.edges[edge].probability * choice.lookups[edge].best.value;
-  }
-  return std::max(0.0, upper - (choice.reward + discount * future));
+  return std::max(0.0, upper - point.choices[action].lower(discount));
 }
 
 }  // namespace
 
-inline void Occupancy::deliver(const BeliefGraph& graph, Index point, Index action, double mass) {
+inline void Occupancy::deliver(Index point, Index action, double mass) {
   // Passing on only what is a fair share of the total so far bounds the laps around any cycle.
   constexpr double kShareWorthPassing = 0.2;
-  Index& index = visit_of_[std::size_t{point} * model_->actions() + action];
+  auto& [index, gap] = memos_[std::size_t{point} * model_->actions() + action];
   if (index == kNone) {
     index = static_cast<Index>(visits_.size());
-    visits_.push_back({.point = point,
-                       .action = action,
-                       .gap = choice_gap(graph, point, action, model_->discount())});
+    visits_.push_back({.point = point, .action = action, .gap = gap * unit_});
   }
   Visit& visit = visits_[index];
   visit.mass += mass;
@@ -44,13 +39,15 @@ inline void Occupancy::deliver(const BeliefGraph& graph, Index point, Index acti
 
 void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, double gap) {
   for (const Visit& visit : visits_) {
-    visit_of_[std::size_t{visit.point} * model_->actions() + visit.action] = kNone;
+    memos_[std::size_t{visit.point} * model_->actions() + visit.action].visit = kNone;
   }
-  visit_of_.resize(std::size_t{graph.size()} * model_->actions(), kNone);
+  if (unit_ == 0) unit_ = gap;
+  memos_.resize(std::size_t{graph.size()} * model_->actions(),
+                {.gap = static_cast<float>(2 * gap / unit_)});
   // However thinly the mass is spread, most of the gap must lie above the cut.
   faint_ = gap * std::min(1e-5, 0.1 / static_cast<double>(1 + visits_.size()));
   visits_.clear();
-  for (const auto& [root, mass] : roots) deliver(graph, root, graph.best_action(root), mass);
+  for (const auto& [root, mass] : roots) deliver(root, graph.best_action(root), mass);
 
   while (!queue_.empty()) {
     for (const Index index : std::exchange(queue_, {})) {
@@ -60,17 +57,26 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
       const Point& point = graph.point(visit.point);
       const Index action = visit.action;
       if (point.choices.empty() || !point.choices[action].expanded) {
-        for (const auto& [next, weight] : point.origin.points)
-          deliver(graph, next, action, mass * weight);
+        // No time passes here, but the discount does no harm to a rough figure.
+        for (const auto& [next, weight] : point.origin.points) deliver(next, action, mass * weight);
         continue;
       }
       for (const Edge& edge : point.choices[action].edges) {
         for (const auto& [next, weight] : edge.mixture.points) {
-          deliver(graph, next, edge.action, mass * edge.probability * weight);
+          deliver(next, edge.action, mass * edge.probability * weight);
         }
       }
     }
   }
+}
+
+void Occupancy::weigh(const BeliefGraph& graph) {
+  parallel_for(visits_.size(), 256, [&](std::size_t index) {
+    Visit& visit = visits_[index];
+    visit.gap = choice_gap(graph, visit.point, visit.action, model_->discount());
+    memos_[std::size_t{visit.point} * model_->actions() + visit.action].gap =
+        static_cast<float>(std::min(visit.gap / unit_, 1e30));
+  });
 }
 
 double Occupancy::leak(const BeliefGraph& graph, const Mixture& mixture, Index action,
@@ -78,8 +84,8 @@ double Occupancy::leak(const BeliefGraph& graph, const Mixture& mixture, Index a
   double explained = 0;
   for (const auto& [point, weight] : mixture.points) {
     const std::size_t key = std::size_t{point} * model_->actions() + action;
-    const bool visited = key < visit_of_.size() && visit_of_[key] != kNone;
-    explained += weight * (visited ? visits_[visit_of_[key]].gap
+    const bool visited = key < memos_.size() && memos_[key].visit != kNone;
+    explained += weight * (visited ? visits_[memos_[key].visit].gap
                                    : choice_gap(graph, point, action, model_->discount()));
   }
   return std::max(0.0, gap - explained);

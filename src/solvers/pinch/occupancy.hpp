@@ -24,7 +24,11 @@ class Occupancy {
   explicit Occupancy(const Model& model) : model_(&model) {}
 
   /// Pushes mass from the roots through the mixtures. What matters little beside `gap` is let go.
+  /// It does not read the lower bound, which may be raised meanwhile.
   void spread(const BeliefGraph& graph, std::span<const Entry> roots, double gap);
+
+  /// Brings each visit's gap up to date.
+  void weigh(const BeliefGraph& graph);
 
   /// In the order first reached.
   std::span<const Visit> visits() const { return visits_; }
@@ -34,12 +38,18 @@ class Occupancy {
   double leak(const BeliefGraph& graph, const Mixture& mixture, Index action, double gap) const;
 
  private:
-  void deliver(const BeliefGraph& graph, Index point, Index action, double mass);
+  struct Memo {
+    Index visit = kNone;
+    float gap = 0;  ///< When last weighed, in units of the first gap; a guess until then.
+  };
+
+  void deliver(Index point, Index action, double mass);
 
   const Model* model_;
   double faint_ = 0;
   std::vector<Visit> visits_;
-  std::vector<Index> visit_of_;  ///< By point and action.
+  std::vector<Memo> memos_;  ///< By point and action.
+  double unit_ = 0;
   std::vector<Index> queue_;
 };
 

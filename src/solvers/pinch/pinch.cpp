@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solvers/memory.hpp"
+#include "solvers/pinch/ascent_schedule.hpp"
 #include "solvers/pinch/certify.hpp"
 #include "solvers/pinch/dive_budget.hpp"
 #include "solvers/pinch/growth.hpp"
@@ -15,25 +16,26 @@ namespace pinching {
 namespace {
 
 /// A round expands this share of the occupied choices, and does so many LPs and backups for each.
-constexpr double kGrowthRate = 0.04;
+constexpr double kGrowthRate = 0.03;
 constexpr std::size_t kRemixesPerExpansion = 4;
-constexpr std::size_t kBackupsPerExpansion = 5;
+constexpr std::size_t kBackupsPerExpansion = 6;
 
-/// Shares of the gap: the error that trimming a point may cause, and that of solving the graph.
-constexpr double kTrimmingError = 0.03;
+/// Shares of the gap: the most error that trimming a point can cause, and that of solving the
+/// graph.
+constexpr double kTrimmingError = 0.3;
 constexpr double kSolvingError = 0.01;
 
 /// How many choices to expand. A large graph gets a little more, so that its rounds fill the
 /// threads.
 std::size_t breadth_for(std::size_t occupied, std::size_t stored, double pace) {
   const double usual =
-      kGrowthRate * static_cast<double>(occupied) + 0.001 * static_cast<double>(stored);
+      kGrowthRate * static_cast<double>(occupied) + 0.003 * static_cast<double>(stored);
   return 4 + static_cast<std::size_t>(pace * usual);
 }
 
 class Search {
  public:
-  Search(const Model& model, Run& run) : state_(model, run), first_gap_(state_.gap) {}
+  Search(const Model& model, Run& run) : state_(model, run), first_gap_(state_.gap) { spread(); }
 
   Result solve() {
     Run& run = state_.run;
@@ -62,7 +64,7 @@ class Search {
     BeliefGraph& graph = state_.graph;
     const Bounds before = state_.bounds;
     graph.set_negligible_weight(kTrimmingError * state_.gap / first_gap_ / state_.steps);
-    state_.occupancy.spread(graph, state_.roots, state_.gap);
+    state_.occupancy.weigh(graph);
     const std::size_t occupied = state_.occupancy.visits().size();
     const std::size_t breadth = breadth_for(occupied, graph.stored_beliefs(), certifier_.pace());
 
@@ -73,15 +75,37 @@ class Search {
 
     const std::vector<Index> touched = credit_points(grown);
     const std::size_t backups =
-        lower_updates_.raise(touched, kBackupsPerExpansion * breadth + grown.size());
-    if (!state_.run.cut_short()) sweep_upper(touched);
-    state_.measure();
+        lower_updates_.plan(touched, kBackupsPerExpansion * breadth + grown.size());
+    update_bounds(touched);
+    upkeep_.count(backups);
     dives_.observe(
         before, state_.bounds,
         static_cast<double>(grown.size()) / static_cast<double>(1 + graph.stored_beliefs()));
-    upkeep_.compact_if_due(backups, state_.gap);
+    ascents_.after_round(work_of(grown, backups, occupied), *before.gap() - state_.gap);
+  }
+
+  void update_bounds(const std::vector<Index>& touched) {
+    const auto raise_lower = [&] {
+      lower_updates_.raise();
+      lower_updates_.retire_idle(touched);
+    };
+    const auto lower_upper = [&] {
+      if (!state_.run.cut_short()) sweep_upper(touched);
+      if (!state_.run.cut_short()) spread();
+    };
+    side_by_side(raise_lower, lower_upper);
     state_.measure();
   }
+
+  /// About what a round has cost, in the unit of `Ascent::take_work`.
+  double work_of(const std::vector<Site>& grown, std::size_t backups, std::size_t occupied) const {
+    std::size_t states = 1;
+    for (const Site& site : grown) states += state_.graph.point(site.point).belief.size();
+    const std::size_t look_aheads = 1 + 8 * grown.size() + 2 * backups + occupied;
+    return static_cast<double>(look_aheads * states) / static_cast<double>(1 + grown.size());
+  }
+
+  void spread() { state_.occupancy.spread(state_.graph, state_.roots, state_.gap); }
 
   void dive(std::vector<Site>& grown, std::size_t breadth) {
     const std::size_t start = grown.size();
@@ -108,7 +132,7 @@ class Search {
   /// Sweeps the touched points a few times, and now and then solves for all.
   void sweep_upper(const std::vector<Index>& touched) {
     constexpr int kSweepsPerRound = 3;
-    constexpr std::size_t kRoundsPerSolve = 6;
+    constexpr std::size_t kRoundsPerSolve = 8;
     constexpr int kMostSolveSweeps = 60;
     BeliefGraph& graph = state_.graph;
     const double tolerance = kSolvingError * state_.gap;
@@ -121,7 +145,9 @@ class Search {
           {tolerance, [&] { return ++sweeps > kMostSolveSweeps || state_.run.cut_short(); }});
     }
     for (int sweep = 0; sweep < kSweepsPerRound && !state_.run.cut_short(); ++sweep) {
-      if (graph.sweep(touched) * state_.steps < tolerance) break;
+      const double fall = graph.sweep(touched);
+      if (sweep == 0) graph.inherit(touched);
+      if (fall * state_.steps < tolerance) break;
     }
     if (solve_all || 8 * touched.size() > graph.stored_beliefs()) {
       graph.refresh_all_depths();
@@ -147,6 +173,7 @@ class Search {
   Upkeep upkeep_{state_.model, state_.blocks, state_.lower, state_.run, LowerBound::AtDip::kGiveUp};
   Certifier certifier_{state_};
   DiveBudget dives_;
+  AscentSchedule ascents_{state_};
   double first_gap_;
   std::vector<Index> listed_in_round_;
   std::size_t unsolved_visits_ = 0;

@@ -2,43 +2,51 @@
 
 #include <utility>
 
-#include "solvers/pinch/certify.hpp"
+#include "solvers/pinch/resume.hpp"
 
 namespace pinch::pinching {
-
 namespace {
 
 /// The search lowers the corners that matter, so a rough informed bound will do. QMDP is cheap, and
 /// has the last word on the corners that the search takes as settled.
-ActionValues corner_bounds(const Model& model, Run& run, const Policy& blind) {
-  // A certificate's corners rest on its own first bounds, so these must be at least as tight.
-  if (run.request().resume) return fast_informed_bound(model, run.request().horizon, {});
-
+FirstBounds first_bounds(const Model& model, Run& run) {
+  const Request& request = run.request();
   Precision precision = run.precision();
-  ActionValues qmdp = qmdp_bound(model, run.request().horizon, precision);
-  const double gap = dot(model.start(), best_by_state(qmdp.back())) - start_value(blind, model);
-  if (gap <= 10 * precision.tolerance) return qmdp;  // Observing is worth nothing here.
+  FirstBounds first;
+  side_by_side(
+      [&] {
+        first.blocks = request.resume ? request.resume->policy.blocks : find_blocks(model);
+        first.blind = blind_policy(model, request.horizon, precision);
+      },
+      [&] {
+        // A certificate's corners rest on its own first bounds, so these must be at least as tight.
+        first.corners = request.resume ? fast_informed_bound(model, request.horizon, {})
+                                       : qmdp_bound(model, request.horizon, precision);
+      });
+  const double gap =
+      dot(model.start(), best_by_state(first.corners.back())) - start_value(first.blind, model);
+  if (request.resume || gap <= 10 * precision.tolerance) return first;  // Nothing left to gain.
   precision.tolerance = std::max(precision.tolerance, 2e-3 * gap);
-  return inform(model, std::move(qmdp), blind.finite, precision);
+  first.corners = inform(model, std::move(first.corners), first.blind.finite, precision);
+  return first;
 }
 
 }  // namespace
 
 SearchState::SearchState(const Model& solved, Run& current)
-    : SearchState(solved, current,
-                  blind_policy(solved, current.request().horizon, current.precision())) {}
+    : SearchState(solved, current, first_bounds(solved, current)) {}
 
-SearchState::SearchState(const Model& solved, Run& current, Policy blind)
+SearchState::SearchState(const Model& solved, Run& current, FirstBounds first)
     : model(solved),
       run(current),
       finite(run.request().horizon.has_value()),
       steps(discounted_steps(model.discount(), finite ? *run.request().horizon : kInfinity)),
-      blocks(run.request().resume ? run.request().resume->policy.blocks : find_blocks(model)),
-      graph(model, blocks, corner_bounds(model, run, blind), finite),
-      lower(model, blocks, std::move(blind), graph.first_corners()),
+      blocks(std::move(first.blocks)),
+      graph(model, blocks, std::move(first.corners), finite),
+      lower(model, blocks, std::move(first.blind), graph.first_corners()),
       occupancy(model),
       workspaces([this] { return BeliefGraph::Workspace(model, blocks); }) {
-  if (run.request().resume) restore(*this, *run.request().resume);
+  if (run.request().resume) resume_from(*run.request().resume, graph, lower, workspaces);
   parallel_for(graph.size(), 1024, [&](Index id) { look_up(id); });
   const auto stage = static_cast<Index>(graph.first_corners().size() - 1);
   for (const auto& [probability, belief] : model.roots()) {

@@ -1,0 +1,109 @@
+#include "solvers/pinch/ascent_schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinch::pinching {
+namespace {
+
+constexpr double kLeastShare = 0.025;
+constexpr double kMostShare = 2;
+
+/// A gain is of use if this many like it would catch up with the search.
+constexpr double kStepsToCatchUp = 5;
+/// After so many useless steps, the ascent starts again from the search's controller or, if that is
+/// no better, waits until it is.
+constexpr int kStallsBeforeRestart = 2;
+constexpr int kStallsBeforeWaiting = 5;
+
+}  // namespace
+
+double AscentSchedule::tolerance() const { return 0.007 * state_.gap; }
+
+/// The mean length of the search's vectors, with the seeds counted once.
+double AscentSchedule::node_states() const {
+  const std::size_t spare_seeds = state_.model.actions() - 1;
+  const LowerBound::Size stored = state_.lower.stored();
+  return static_cast<double>(stored.values - spare_seeds * state_.model.states()) /
+         static_cast<double>(stored.vectors - spare_seeds);
+}
+
+/// Evaluating a few nodes, and copying the seeds.
+double AscentSchedule::first_price() const {
+  constexpr double kMostSweeps = 100;
+  return 4 * std::min(state_.steps, kMostSweeps) * node_states() +
+         0.25 * state_.model.actions() * state_.model.states();
+}
+
+/// A move may double the controller, and evaluates it.
+bool AscentSchedule::fits() const {
+  const double nodes =
+      2.0 * static_cast<double>(std::max(start_size_, ascent_ ? ascent_->size() : 0));
+  const double seed_values = 1.0 * state_.model.actions() * state_.model.states();
+  const double bytes =
+      nodes * (kFixedPointBytesPerValue * node_states()) + 3 * sizeof(double) * seed_values;
+  return state_.run.fits(static_cast<std::size_t>(bytes));
+}
+
+void AscentSchedule::pay() {
+  price_ = ascent_->take_work();
+  credit_ -= price_;
+}
+
+void AscentSchedule::restart() {
+  if (!ascent_) {
+    ascent_.emplace(state_.model, state_.blocks, state_.lower.seeds(), state_.graph.first_corners(),
+                    state_.run);
+  }
+  ascent_->start_from(state_.lower, start_size_, tolerance());
+  pay();
+  start_size_ = std::max(start_size_, std::min(2 * start_size_, state_.lower.competing().vectors));
+  stalls_ = 0;
+}
+
+void AscentSchedule::step() {
+  const double before = ascent_->value();
+  ascent_->step(tolerance());
+  pay();
+  const double gain = ascent_->value() - before;
+  const double behind = *state_.bounds.lower - ascent_->value();
+  const bool useful = kStepsToCatchUp * gain > std::max(behind, tolerance() / 3);
+  stalls_ = useful ? 0 : stalls_ + 1;
+
+  // The share follows the ascent's gain for its work, over the search's.
+  const double pace =
+      useful ? gain / std::max(recent_narrowing_, 1e-300) * recent_work_ / price_ : 0;
+  const double share =
+      std::clamp(pace, std::max(share_ / 2, kLeastShare), std::min(4 * share_, kMostShare));
+  credit_ = std::min(credit_, credit_ * share / share_);
+  share_ = share;
+
+  if (behind < 0 && gain > 0) {
+    state_.lower.adopt(ascent_->controller(), LowerBound::Seeds::kShared);
+    state_.measure();
+  }
+}
+
+void AscentSchedule::after_round(double work, double narrowing) {
+  if (state_.finite) return;
+  total_work_ += work;
+  const double kept = std::exp(-3 * work / total_work_);
+  recent_work_ = kept * recent_work_ + work;
+  recent_narrowing_ = kept * recent_narrowing_ + narrowing;
+  credit_ += share_ * work;
+  if (!ascent_) price_ = first_price();
+
+  while (credit_ > price_ && !state_.run.cut_short() && !state_.run.close_enough(state_.bounds)) {
+    if (!fits()) return;
+    const bool overtaken = ascent_ && *state_.bounds.lower > ascent_->value() + tolerance();
+    if (!ascent_ || (overtaken && stalls_ >= kStallsBeforeRestart)) {
+      restart();
+    } else if (stalls_ < kStallsBeforeWaiting) {
+      step();
+    } else {
+      credit_ = price_;
+    }
+  }
+}
+
+}  // namespace pinch::pinching
