@@ -56,16 +56,20 @@ void Upkeep::tidy(double least_value) {
   }
 }
 
+void Upkeep::size_up_policy() {
+  const std::size_t stored = bound_->stored().vectors;
+  const std::size_t added = bound_->added();
+  if (added < next_size_check_) return;
+  start_value();
+  policy_size_ = bound_->reachable();
+  next_size_check_ = added + stored / 8 + 100;
+}
+
 void Upkeep::reserve_ending(std::size_t bytes, double seconds) {
   constexpr double kFreeingShare = 0.02;  // Of the time that it took to build.
-  const std::size_t stored = bound_->stored().vectors;
-  if (stored >= next_size_check_) {
-    start_value();
-    policy_size_ = bound_->reachable();
-    next_size_check_ = stored + stored / 8 + 100;
-  }
+  size_up_policy();
   run_->reserve(policy_size_.vectors, policy_size_.values,
-                seconds + kFreeingShare * run_->seconds(), bytes + stored * sizeof(Node));
+                seconds + kFreeingShare * run_->seconds(), bytes + bound_->added() * sizeof(Node));
 }
 
 }  // namespace pinch

@@ -22,6 +22,9 @@ class Upkeep {
   /// Makes the controller as small as it cheaply can, while the start stays worth `least_value`.
   void tidy(double least_value);
 
+  /// Counts the nodes that the policy has, if many have been added since the last count.
+  void size_up_policy();
+
   /// Keeps back what it takes to end the run, with this much time and memory beside the bound's
   /// own.
   void reserve_ending(std::size_t bytes, double seconds = 0);

@@ -11,31 +11,26 @@ Backup::Backup(const Model& model, const Blocks& blocks)
       arrival_(model.states()),
       is_reached_(model.states()) {}
 
-/// Lists the states that the node's action can lead to from its block.
-void Backup::reach(const Node& node) {
-  if (node.block == kWhole) {
-    if (reached_block_ != kWhole) {
-      reached_.assign(blocks_->states(kWhole).begin(), blocks_->states(kWhole).end());
+/// The states that the node's action can lead to from its block.
+std::span<const Index> Backup::reach(const Node& node) {
+  if (node.block == kWhole) return blocks_->states(kWhole);
+  std::vector<Index>& reached = reached_[std::size_t{node.block} * model_->actions() + node.action];
+  if (!reached.empty()) return reached;
+  for (const Index state : blocks_->states(node.block)) {
+    for (const Entry& next : model_->transitions(node.action, state)) {
+      if (is_reached_[next.index] == 0) reached.push_back(next.index);
+      is_reached_[next.index] = 1;
     }
-  } else if (node.block != reached_block_ || node.action != reached_action_) {
-    reached_.clear();
-    for (const Index state : blocks_->states(node.block)) {
-      for (const Entry& next : model_->transitions(node.action, state)) {
-        if (is_reached_[next.index] == 0) reached_.push_back(next.index);
-        is_reached_[next.index] = 1;
-      }
-    }
-    for (const Index state : reached_) is_reached_[state] = 0;
   }
-  reached_block_ = node.block;
-  reached_action_ = node.action;
+  for (const Index state : reached) is_reached_[state] = 0;
+  return reached;
 }
 
-void Backup::sum_over_reached(const Node& node, const Stage& later, std::span<double> out) {
+void Backup::values(const Node& node, const Stage& later, std::span<double> out) {
   for (const auto& [observation, successor] : node.links) {
     targets_[observation] = {later.nodes[successor].values.data(), later.nodes[successor].block};
   }
-  for (const Index state : reached_) {
+  for (const Index state : reach(node)) {
     const Index block = blocks_->block_of(state);
     const Index position = blocks_->position(block, state);
     double total = 0;
@@ -59,16 +54,10 @@ void Backup::sum_over_reached(const Node& node, const Stage& later, std::span<do
   }
 }
 
-void Backup::values(const Node& node, const Stage& later, std::span<double> out) {
-  reach(node);
-  sum_over_reached(node, later, out);
-}
-
 void Backup::complete(Node& node, const Stage& later, const std::function<Index(Index)>& fallback) {
-  reach(node);
   if (node.links.size() < model_->observations()) {
     for (const Link& link : node.links) targets_[link.observation].block = kWhole;
-    for (const Index state : reached_) {
+    for (const Index state : reach(node)) {
       for (const Entry& emission : model_->emissions(node.action, state)) {
         Index& linked = targets_[emission.index].block;
         if (linked == kNone) node.links.push_back({emission.index, fallback(emission.index)});
@@ -80,7 +69,7 @@ void Backup::complete(Node& node, const Stage& later, const std::function<Index(
     });
   }
   node.values.resize(blocks_->states(node.block).size());
-  sum_over_reached(node, later, node.values);
+  values(node, later, node.values);
 }
 
 }  // namespace pinch

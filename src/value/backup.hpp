@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "value/policy.hpp"
@@ -28,17 +29,14 @@ class Backup {
     Index block = kNone;
   };
 
-  void reach(const Node& node);
-  void sum_over_reached(const Node& node, const Stage& later, std::span<double> out);
+  std::span<const Index> reach(const Node& node);
 
   const Model* model_;
   const Blocks* blocks_;
   std::vector<Target> targets_;  ///< By observation.
   std::vector<double> arrival_;  ///< The value of arriving in a state, before its observation.
   std::vector<char> is_reached_;
-  std::vector<Index> reached_;
-  Index reached_block_ = kNone;
-  Index reached_action_ = kNone;
+  std::unordered_map<std::size_t, std::vector<Index>> reached_;  ///< By block and action.
 };
 
 }  // namespace pinch

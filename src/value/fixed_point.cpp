@@ -3,70 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
+#include "value/anderson.hpp"
 
 namespace pinch {
 namespace {
-
-using Values = Eigen::Map<Eigen::VectorXd>;
-
-/// Mixes the last few iterates so that their changes cancel as far as they can.
-class Anderson {
- public:
-  void forget() { steps_ = 0; }
-
-  void extrapolate(Values& values, const Eigen::VectorXd& change, double size) {
-    if (steps_ == 0) {
-      change_steps_.resize(values.size(), kDepth);
-      value_steps_.resize(values.size(), kDepth);
-      unit_ = size;
-    }
-    const Eigen::VectorXf scaled = (change / unit_).cast<float>();
-    const int used = std::min(steps_, kDepth);
-    if (steps_ > 0) {
-      const int slot = (steps_ - 1) % kDepth;
-      change_steps_.col(slot) = scaled - last_change_;
-      value_steps_.col(slot) = ((values - last_values_) / unit_).cast<float>();
-      for (int other = 0; other < used; ++other) {
-        gram_(slot, other) = gram_(other, slot) = dot(change_steps_.col(slot), other);
-      }
-    }
-    last_change_ = scaled;
-    last_values_ = values;
-    if (steps_++ == 0) return;
-
-    Square system = Square::Identity();
-    Column overlap = Column::Zero();
-    system.topLeftCorner(used, used) = gram_.topLeftCorner(used, used);
-    system.diagonal() *= 1 + 1e-10;
-    for (int slot = 0; slot < used; ++slot) overlap(slot) = dot(scaled, slot);
-    const Column mix = system.ldlt().solve(overlap) * unit_;
-    if (!mix.allFinite()) return;
-    for (int slot = 0; slot < used; ++slot) {
-      values -= mix(slot) * value_steps_.col(slot).cast<double>();
-    }
-  }
-
- private:
-  static constexpr int kDepth = 6;
-  using Square = Eigen::Matrix<double, kDepth, kDepth>;
-  using Column = Eigen::Matrix<double, kDepth, 1>;
-
-  double dot(const Eigen::Ref<const Eigen::VectorXf>& vector, int slot) const {
-    return vector.cast<double>().dot(change_steps_.col(slot).cast<double>());
-  }
-
-  // Differences only steer, so floats do, in units of the first change.
-  Eigen::MatrixXf change_steps_;
-  Eigen::MatrixXf value_steps_;
-  Eigen::VectorXf last_change_;
-  Eigen::VectorXd last_values_;
-  Square gram_ = Square::Zero();
-  double unit_ = 1;
-  int steps_ = 0;
-};
 
 struct Change {
   double rise = 0;
@@ -77,10 +19,10 @@ struct Change {
 
 /// Turns the old values into the change. What is mere rounding counts as none, or a huge penalty
 /// would drown the values that matter.
-Change measure(const Values& values, Eigen::VectorXd& old_then_change) {
+Change measure(std::span<const double> values, std::span<double> old_then_change) {
   constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
   Change change;
-  for (Eigen::Index index = 0; index < values.size(); ++index) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
     double step = values[index] - old_then_change[index];
     step = std::abs(step) > kRounding * std::abs(values[index]) ? step : 0;
     old_then_change[index] = step;
@@ -96,9 +38,8 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
                          const std::function<void()>& sweep, const Precision& precision) {
   constexpr int kPatience = 20;
   const double leverage = discount / (1 - discount);
-  Values current(values.data(), static_cast<Eigen::Index>(values.size()));
-  Eigen::VectorXd steps;
-  Eigen::VectorXd best;
+  std::vector<double> steps;
+  std::vector<double> best;
   Change least{.rise = std::numeric_limits<double>::infinity()};
   Anderson anderson;
   // Many systems settle in a few plain sweeps. Each failed acceleration earns twice as many more.
@@ -106,12 +47,12 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
   long plain_left = plain_stretch;
 
   for (int fruitless = 0;;) {
-    steps = current;
+    steps.assign(values.begin(), values.end());
     sweep();
-    const Change change = measure(current, steps);
-    if (change.size() < least.size() || best.size() == 0) {
+    const Change change = measure(values, steps);
+    if (change.size() < least.size() || best.empty()) {
       least = change;
-      best = current;
+      best.assign(values.begin(), values.end());
       fruitless = 0;
     } else {
       ++fruitless;
@@ -123,16 +64,17 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
       if (fruitless > kPatience / 4) break;  // A contraction fails to gain only through rounding.
       --plain_left;
     } else if (fruitless > kPatience) {
-      current = best;
+      std::ranges::copy(best, values.begin());
       anderson.forget();
       plain_left = plain_stretch *= 2;
       fruitless = 0;
     } else {
-      anderson.extrapolate(current, steps, change.size());
+      anderson.extrapolate(values, steps, change.size());
     }
   }
   const double shift = side == Side::kAbove ? least.rise : side == Side::kBelow ? -least.fall : 0;
-  current = best.array() + leverage * shift;
+  std::ranges::transform(best, values.begin(),
+                         [&](double value) { return value + leverage * shift; });
   return leverage * (least.rise + least.fall);
 }
 

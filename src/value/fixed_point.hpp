@@ -1,7 +1,7 @@
 // Solves the discounted equations behind every bound, and makes the answer safe to promise.
 //
 // Sweeps alone need about 1 / (1 - discount) passes per digit, so slow ones are sped up by Anderson
-// acceleration (Walker and Ni 2011). That may overshoot, but the last sweep's change bounds the
+// acceleration. That may overshoot, but the last sweep's change bounds the
 // error, and the values are shifted by that much to the safe side.
 #pragma once
 

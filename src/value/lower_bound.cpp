@@ -211,6 +211,12 @@ std::vector<Index> LowerBound::starts() const {
   return starts;
 }
 
+std::size_t LowerBound::added() const {
+  std::size_t count = 0;
+  for (const std::vector<Record>& records : records_) count += records.size();
+  return count;
+}
+
 LowerBound::Size LowerBound::competing() const {
   Size size;
   for (std::size_t index = 0; index < regions_.size(); ++index) {

@@ -104,6 +104,8 @@ class LowerBound {
     std::size_t vectors = 0;
     std::size_t values = 0;
   };
+  /// The nodes that have an id, freed or not.
+  std::size_t added() const;
   Size stored() const { return stored_; }
   Size competing() const;
   /// What `release` would return.

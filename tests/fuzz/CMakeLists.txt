@@ -35,7 +35,8 @@ target_link_libraries(model_fuzzer PRIVATE model_io)
 # Reading a controller evaluates it, which takes the backups too.
 glob_sources(policy_sources
   io/json_*.cpp io/policy/*_reader.cpp io/policy/alpha.cpp io/policy/dense_*.cpp
-  io/policy/reading.cpp io/policy/scanner.cpp io/policy/state_rows.cpp value/backup.cpp
+  io/policy/reading.cpp io/policy/scanner.cpp io/policy/state_rows.cpp value/anderson.cpp
+  value/backup.cpp
   value/controller.cpp value/fixed_point.cpp value/policy.cpp value/policy_value.cpp
   value/simplex_grid.cpp)
 add_executable(policy_fuzzer policy_fuzzer.cpp ${policy_sources})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pinch::pinching {
 namespace {
@@ -19,6 +20,8 @@ constexpr int kStallsBeforeWaiting = 5;
 }  // namespace
 
 double AscentSchedule::tolerance() const { return 0.007 * state_.gap; }
+
+double AscentSchedule::lower() { return state_.lower.start_value(state_.workspaces.local().lower); }
 
 /// The mean length of the search's vectors, with the seeds counted once.
 double AscentSchedule::node_states() const {
@@ -66,7 +69,7 @@ void AscentSchedule::step() {
   ascent_->step(tolerance());
   pay();
   const double gain = ascent_->value() - before;
-  const double behind = *state_.bounds.lower - ascent_->value();
+  const double behind = lower() - ascent_->value();
   const bool useful = kStepsToCatchUp * gain > std::max(behind, tolerance() / 3);
   stalls_ = useful ? 0 : stalls_ + 1;
 
@@ -80,22 +83,25 @@ void AscentSchedule::step() {
 
   if (behind < 0 && gain > 0) {
     state_.lower.adopt(ascent_->controller(), LowerBound::Seeds::kShared);
-    state_.measure();
+    lift_ -= behind;
   }
 }
 
-void AscentSchedule::after_round(double work, double narrowing) {
-  if (state_.finite) return;
+void AscentSchedule::note_round(double work, double narrowing) {
   total_work_ += work;
   const double kept = std::exp(-3 * work / total_work_);
   recent_work_ = kept * recent_work_ + work;
-  recent_narrowing_ = kept * recent_narrowing_ + narrowing;
+  recent_narrowing_ = kept * recent_narrowing_ + narrowing - std::exchange(lift_, 0);
   credit_ += share_ * work;
-  if (!ascent_) price_ = first_price();
+}
 
-  while (credit_ > price_ && !state_.run.cut_short() && !state_.run.close_enough(state_.bounds)) {
+void AscentSchedule::spend() {
+  if (state_.finite) return;
+  if (!ascent_) price_ = first_price();
+  while (credit_ > price_ && !state_.run.cut_short() &&
+         !state_.run.close_enough({lower(), state_.bounds.upper})) {
     if (!fits()) return;
-    const bool overtaken = ascent_ && *state_.bounds.lower > ascent_->value() + tolerance();
+    const bool overtaken = ascent_ && lower() > ascent_->value() + tolerance();
     if (!ascent_ || (overtaken && stalls_ >= kStallsBeforeRestart)) {
       restart();
     } else if (stalls_ < kStallsBeforeWaiting) {

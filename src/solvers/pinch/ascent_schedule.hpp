@@ -13,12 +13,16 @@ class AscentSchedule {
  public:
   explicit AscentSchedule(SearchState& state) : state_(state) {}
 
-  /// Notes a round of the search, and lets the ascent spend what that earns it. Work is in the unit
-  /// of `Ascent::take_work`.
-  void after_round(double work, double narrowing);
+  /// Notes a round of the search, which earns the ascent some work, in the unit of
+  /// `Ascent::take_work`. The narrowing of the gap includes what the ascent did for it.
+  void note_round(double work, double narrowing);
+
+  /// Lets the ascent spend what it has earned. The upper bound may be swept meanwhile.
+  void spend();
 
  private:
   double tolerance() const;
+  double lower();
   double node_states() const;
   double first_price() const;
   bool fits() const;
@@ -38,6 +42,7 @@ class AscentSchedule {
   double total_work_ = 0;  ///< Of the search, as are the next two.
   double recent_work_ = 0;
   double recent_narrowing_ = 0;
+  double lift_ = 0;  ///< Of the lower bound by the ascent, since the last round was noted.
 };
 
 }  // namespace pinch::pinching

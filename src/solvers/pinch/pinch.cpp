@@ -81,13 +81,15 @@ class Search {
     dives_.observe(
         before, state_.bounds,
         static_cast<double>(grown.size()) / static_cast<double>(1 + graph.stored_beliefs()));
-    ascents_.after_round(work_of(grown, backups, occupied), *before.gap() - state_.gap);
+    ascents_.note_round(work_of(grown, backups, occupied), *before.gap() - state_.gap);
   }
 
   void update_bounds(const std::vector<Index>& touched) {
     const auto raise_lower = [&] {
       lower_updates_.raise();
       lower_updates_.retire_idle(touched);
+      ascents_.spend();
+      upkeep_.size_up_policy();
     };
     const auto lower_upper = [&] {
       if (!state_.run.cut_short()) sweep_upper(touched);
