@@ -57,12 +57,13 @@ void Upkeep::tidy(double least_value) {
 }
 
 void Upkeep::size_up_policy() {
-  const std::size_t stored = bound_->stored().vectors;
   const std::size_t added = bound_->added();
   if (added < next_size_check_) return;
   start_value();
-  policy_size_ = bound_->reachable();
-  next_size_check_ = added + stored / 8 + 100;
+  // It may grow by a quarter before the next count.
+  const LowerBound::Size size = bound_->reachable();
+  policy_size_ = {size.vectors + size.vectors / 4, size.values + size.values / 4};
+  next_size_check_ = added + bound_->stored().vectors / 4 + 100;
 }
 
 void Upkeep::reserve_ending(std::size_t bytes, double seconds) {

@@ -74,9 +74,12 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
   };
 
   // Later batches see the new values of earlier ones; within a batch, threads share the work.
-  constexpr std::size_t kValuesPerJob = 512;
-  const std::size_t batch = std::max<std::size_t>(1, nodes.size() / 32);
-  const std::size_t grain = 1 + kValuesPerJob * nodes.size() / (values.size() + 1);
+  constexpr std::size_t kTermsPerJob = 4000;
+  const ModelData& data = model.data();
+  const std::size_t terms_per_value =
+      (data.transitions.nonzeros() + data.emissions.nonzeros()) / data.transitions.rows();
+  const std::size_t batch = std::max<std::size_t>(1, nodes.size() / 24);
+  const std::size_t grain = 1 + kTermsPerJob * nodes.size() / (values.size() * terms_per_value + 1);
   PerThread<Backup> backups([&] { return Backup(model, blocks); });
   const auto sweep = [&] {
     publish(0, nodes.size());
