@@ -6,9 +6,7 @@ the peer, its times come from the table, which was measured on another machine.
 """
 
 import argparse
-import csv
 import json
-import re
 import resource
 import statistics
 import subprocess
@@ -17,7 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from benchmarking import (add_table_options, make_parser, path, print_header, print_means,
+                          print_row, read_table, thread_labels)
+
 # pomdp-solve does not renormalise rows, so the table's values are a little off.
 VALUE_TOLERANCE = 1e-5
 
@@ -66,34 +66,24 @@ def run_pinch(row: dict[str, str], threads: int,
 
 
 def parse_options() -> argparse.Namespace:
-    def path(text: str) -> Path:
-        return Path(text).resolve()
-
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__, repeats=5)
+    add_table_options(parser, "exact.tsv")
     parser.add_argument("peer", nargs="?", type=path, help="the original pomdp-solve")
-    parser.add_argument("--pinch", type=path, default=ROOT / "build/release/bin/pinch")
-    parser.add_argument("--table", type=path, default=ROOT.parent / "shared/exact.tsv")
-    parser.add_argument("--models", type=path, default=ROOT.parent / "shared/models")
     parser.add_argument("--method", default="incprune")
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 0], help="0 means all")
-    parser.add_argument("--repeats", type=int, default=5, help="of our runs; the peer runs once")
     parser.add_argument("--limit", type=float, default=60, help="seconds that our runs may take")
     parser.add_argument("--peer-limit", type=float, default=60, help="seconds to wait for the peer")
-    parser.add_argument("--only", default="", metavar="REGEX", help="models to run")
     return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
-    with open(options.table, newline="") as table:
-        rows = list(csv.DictReader(table, delimiter="\t"))
-    labels = [f"{count or 'all'} thread{'' if count == 1 else 's'}" for count in options.threads]
-    print("| Model | Horizon | Peer s |", *(f"{label}: ms | Speed-up |" for label in labels),
-          "Vectors (table) |")
-    print("|---" * (4 + 2 * len(labels)) + "|")
+    labels = thread_labels(options)
+    print_header(["Model", "Horizon", "Peer s",
+                  *(cell for label in labels for cell in (f"{label}: ms", "Speed-up")),
+                  "Vectors (table)"])
 
     speedups: dict[str, list[float]] = {label: [] for label in labels}
-    for row in (row for row in rows if re.search(options.only, row["file"])):
+    for row in read_table(options):
         peer, finished = peer_seconds(row, options)
         over = "" if finished else "> "
         cells = [Path(row["file"]).stem, row["horizon"], f"{over}{peer:.2f}"]
@@ -101,12 +91,9 @@ def main() -> None:
             seconds, vectors = run_pinch(row, threads, options)
             speedups[label].append(peer / seconds)
             cells += [f"{1000 * seconds:.1f}", f"{over}{peer / seconds:.0f}"]
-        print("|", " | ".join(cells), f"| {vectors} ({row['vectors']}) |", flush=True)
+        print_row([*cells, f"{vectors} ({row['vectors']})"])
 
-    print()
-    for label, ratios in speedups.items():
-        print(f"{label}: geometric mean {statistics.geometric_mean(ratios):.0f}, "
-              f"worst {min(ratios):.0f}")
+    print_means(speedups)
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"No process took more than {megabytes:.0f} MB.")
     if not options.peer:
