@@ -8,6 +8,7 @@
 #include "solvers/exact/exact_methods.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
+#include "value/informed_bounds.hpp"
 
 namespace pinch {
 namespace {
@@ -214,6 +215,26 @@ TEST_P(EachAlgorithm, StopsInsideAnEpoch) {
                                                                      : StopReason::kInterrupted);
   EXPECT_LT(result.iterations, 3);
   EXPECT_LE(test::largest_unearned_value(model, result.policy), 1e-9);
+}
+
+TEST(Exact, IsNoLooserThanTheInformedBoundWhenCutShort) {
+  const Model model = test::random_model(2, {.discount = 0.99});
+  const double informed =
+      start_value(to_policy(fast_informed_bound(model, std::nullopt, {1e-9}), false), model);
+  const Result result = solve(model, {.limits = {.iterations = 1}});
+  EXPECT_LE(upper(result), informed + 1e-3);
+  expect_valid(model, result, lower(solve(model, {.limits = {.gap = 1e-3}})), 1e-3);
+}
+
+TEST(Exact, HasNotConvergedWhileOnlyTheInformedBoundMeetsTheLowerOne) {
+  // The start is a state that nothing leaves or pays in; elsewhere there is much left to solve.
+  const std::string text =
+      "discount: 0.99 values: reward states: 3 actions: 2 observations: 1 start: 1 0 0\n"
+      "T: * identity O: * uniform R: 0 : 1 : * : * 1 R: 1 : 2 : * : * 2";
+  const Model model = parse_model(text, "stuck").model;
+  const Result result = solve(model, {.limits = {.iterations = 1}});
+  EXPECT_NEAR(upper(result), 0, 1e-3);
+  EXPECT_EQ(result.stop_reason, StopReason::kIterationLimit);
 }
 
 TEST(Exact, BoundsRandomModelsWithoutAHorizon) {

@@ -5,6 +5,7 @@
 
 #include "solvers/exact/point_backups.hpp"
 #include "value/controller.hpp"
+#include "value/informed_bounds.hpp"
 #include "value/pruning/excess.hpp"
 #include "value/pruning/prune.hpp"
 #include "value/safest_action.hpp"
@@ -33,6 +34,17 @@ double rounding_of(const ValueFunction& function) {
         largest, std::abs(dot(function.witnesses.row(row), function.stage.nodes[row].values)));
   }
   return 1e-12 * largest;
+}
+
+/// Early residuals are large, so this is the better bound for a run that is cut short. A try within
+/// a work limit is of use only if it converges, and does without.
+double informed_ceiling(const Model& model, ExactRun& exact) {
+  Run& run = exact.run();
+  const std::size_t bytes = kFixedPointBytesPerValue * model.states() * model.actions();
+  if (exact.options().work_limit || !run.fits(bytes)) return kInfinity;
+  Precision precision = run.precision();
+  precision.tolerance = run.target_gap();
+  return start_value(to_policy(fast_informed_bound(model, std::nullopt, precision), false), model);
 }
 
 }  // namespace
@@ -116,20 +128,28 @@ Result solve_discounted(const Model& model, ExactRun& exact) {
   Run& run = exact.run();
   DiscountedIteration iteration(model, exact);
   const double ceiling = model.max_reward() / (1 - model.discount());
-  const auto bounds = [&] {
-    return Bounds{iteration.lower(), std::min(iteration.upper(), ceiling)};
+  double informed = kInfinity;
+  const auto bounds = [&](double cap) {
+    const double upper = std::min({iteration.upper(), ceiling, cap});
+    return Bounds{iteration.lower(), std::max(iteration.lower(), upper)};
   };
   exact.attempt([&] {
     for (std::int64_t epoch = 0;; ++epoch) {
       const std::size_t nodes = iteration.controller().nodes.size();
       run.reserve(nodes, nodes * model.states());
-      const bool limited = exact.report({.iteration = epoch, .bounds = bounds(), .vectors = nodes});
+      const bool limited =
+          exact.report({.iteration = epoch, .bounds = bounds(informed), .vectors = nodes});
       if (limited || run.close_enough({iteration.lower(), iteration.upper()})) return;
       if (iteration.settled()) return exact.give_up();
+      if (epoch == 0) informed = informed_ceiling(model, exact);
       iteration.step(run.target_gap());
     }
   });
-  return exact.finish(stationary_policy(model.states(), iteration.controller().nodes), bounds());
+  // The informed bound holds at the start alone, so it has no say in whether the run has converged.
+  Result result = exact.finish(stationary_policy(model.states(), iteration.controller().nodes),
+                               bounds(kInfinity));
+  result.bounds = bounds(informed);
+  return result;
 }
 
 }  // namespace pinch

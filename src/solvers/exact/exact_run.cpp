@@ -23,7 +23,10 @@ void ExactRun::attempt(const std::function<void()>& work) {
 bool ExactRun::report(const Progress& progress) {
   run_->report(progress);
   const std::optional<std::int64_t> limit = run_->request().limits.iterations;
-  return run_->cut_short() || (limit && progress.iteration >= *limit);
+  if (run_->cut_short()) return true;
+  if (!limit || progress.iteration < *limit) return false;
+  reason_ = StopReason::kIterationLimit;
+  return true;
 }
 
 Result ExactRun::finish(Policy policy, const Bounds& bounds) const {
