@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "model/errors.hpp"
 #include "model/parallel.hpp"
@@ -69,6 +70,44 @@ Precision fine_precision(const Model& model) {
   return {.tolerance = 1e-10 * scale};
 }
 
+/// A search's controller is mostly chains that end in a few loops. Only what a loop leads to needs
+/// a fixed point: each other node is backed up once, after its successors.
+void evaluate_without_horizon(const Model& model, Policy& policy) {
+  Stage& stage = policy.stages[0];
+  stage.outside = worst_value(model, kInfinity);
+  std::vector<std::size_t> links_in(stage.nodes.size());
+  for (const Node& node : stage.nodes) {
+    for (const Link& link : node.links) ++links_in[link.node];
+  }
+  std::vector<Index> chained;  // Each before its successors.
+  for (Index id = 0; id < links_in.size(); ++id) {
+    if (links_in[id] == 0) chained.push_back(id);
+  }
+  for (std::size_t done = 0; done < chained.size(); ++done) {
+    for (const Link& link : stage.nodes[chained[done]].links) {
+      if (--links_in[link.node] == 0) chained.push_back(link.node);
+    }
+  }
+
+  std::vector<Index> looped;
+  for (Index id = 0; id < links_in.size(); ++id) {
+    if (links_in[id] > 0) looped.push_back(id);
+  }
+  Stage loops = std::move(reachable_part(policy, looped).stages[0]);
+  evaluate_controller(model, policy.blocks, loops, fine_precision(model));
+  for (std::size_t place = 0; place < looped.size(); ++place) {
+    stage.nodes[looped[place]].values = std::move(loops.nodes[place].values);
+  }
+
+  Backup backup(model, policy.blocks);
+  std::ranges::reverse(chained);
+  for (const Index id : chained) {
+    Node& node = stage.nodes[id];
+    node.values.resize(policy.blocks.states(node.block).size());
+    backup.values(node, stage, node.values);
+  }
+}
+
 }  // namespace
 
 double evaluate_controller(const Model& model, StochasticController& controller,
@@ -96,11 +135,7 @@ double evaluate_controller(const Model& model, StochasticController& controller,
 }
 
 void evaluate_links(const Model& model, Policy& policy) {
-  if (!policy.finite) {
-    policy.stages[0].outside = worst_value(model, kInfinity);
-    evaluate_controller(model, policy.blocks, policy.stages[0], fine_precision(model));
-    return;
-  }
+  if (!policy.finite) return evaluate_without_horizon(model, policy);
   PerThread<Backup> backups([&] { return Backup(model, policy.blocks); });
   const Stage after_the_end;
   for (std::size_t index = 0; index < policy.stages.size(); ++index) {
