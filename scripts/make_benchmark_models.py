@@ -9,7 +9,7 @@ import argparse
 import math
 import random
 import subprocess
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +33,7 @@ class Model:
 
 
 def distribution(weights: Weights) -> Weights:
-    sums: dict[int, float] = Counter()
+    sums: dict[int, float] = defaultdict(float)
     for index, weight in weights:
         sums[index] += weight
     kept = {index: weight for index, weight in sums.items() if weight > 1e-7}

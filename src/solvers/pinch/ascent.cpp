@@ -39,7 +39,7 @@ Ascent::Ascent(const Model& model, const Blocks& blocks, Policy seeds, const Act
       workspaces_([&model, &blocks] { return LowerBound::Workspace(model, blocks); }) {}
 
 void Ascent::count_sweeps(const Policy& policy, int sweeps) {
-  constexpr std::size_t kSweepsPerLookAhead = 6;
+  constexpr std::size_t kSweepsPerLookAhead = 4;
   for (const Node& node : std::span(policy.stages[0].nodes).subspan(seeds_)) {
     work_ += sweeps * node.values.size() / kSweepsPerLookAhead;
   }

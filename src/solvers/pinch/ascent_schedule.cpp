@@ -62,6 +62,7 @@ void AscentSchedule::restart() {
   pay();
   start_size_ = std::max(start_size_, std::min(2 * start_size_, state_.lower.competing().vectors));
   stalls_ = 0;
+  ++vain_starts_;
 }
 
 void AscentSchedule::step() {
@@ -73,17 +74,19 @@ void AscentSchedule::step() {
   const bool useful = kStepsToCatchUp * gain > std::max(behind, tolerance() / 3);
   stalls_ = useful ? 0 : stalls_ + 1;
 
-  // The share follows the ascent's gain for its work, over the search's.
+  // The share follows the ascent's gain for its work, over the search's. Catching up counts
+  // for less each time that it ends without a lead.
   const double pace =
       useful ? gain / std::max(recent_narrowing_, 1e-300) * recent_work_ / price_ : 0;
-  const double share =
-      std::clamp(pace, std::max(share_ / 2, kLeastShare), std::min(4 * share_, kMostShare));
+  const double most = std::min(4 * share_, kMostShare / std::max(1, 2 * vain_starts_ - 1));
+  const double share = std::max({std::min(pace, most), share_ / 2, kLeastShare});
   credit_ = std::min(credit_, credit_ * share / share_);
   share_ = share;
 
   if (behind < 0 && gain > 0) {
     state_.lower.adopt(ascent_->controller(), LowerBound::Seeds::kShared);
     lift_ -= behind;
+    if (-behind > tolerance()) vain_starts_ = 0;
   }
 }
 
