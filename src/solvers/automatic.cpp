@@ -6,6 +6,7 @@
 
 #include "model/errors.hpp"
 #include "solvers/exact/exact_methods.hpp"
+#include "solvers/memory.hpp"
 #include "solvers/pinch/pinch.hpp"
 
 namespace pinch {
@@ -37,12 +38,17 @@ std::optional<Result> try_out(const Model& model, Run& run,
     history.push_back(progress);
     outgrown = progress.beliefs + static_cast<std::size_t>(progress.iteration) > most_steps;
   };
-  request.limits.interrupted = [&] { return outgrown || run.cut_short(); };
+  const std::function<bool()>& interrupted = run.request().limits.interrupted;
+  request.limits.interrupted = [&] { return outgrown || (interrupted && interrupted()); };
   if (request.limits.seconds)
     *request.limits.seconds = (*request.limits.seconds - run.seconds()) / 2;
   Run trial(model, std::move(request));
   Result result = solve(trial);
-  if (result.stop_reason != StopReason::kConverged) return std::nullopt;
+  if (result.stop_reason != StopReason::kConverged) {
+    result = {};
+    release_free_memory();
+    return std::nullopt;
+  }
   if (run.request().on_progress) {
     for (const Progress& progress : history) run.request().on_progress(progress);
   }

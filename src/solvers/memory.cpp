@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -66,6 +67,8 @@ std::size_t resident_bytes() {
 std::size_t usable_bytes() {
   return std::min({available_bytes(), control_group_bytes(), address_space_bytes()}) / 10 * 8;
 }
+
+void release_free_memory() { malloc_trim(0); }
 
 std::size_t working_bytes(std::size_t limit) {
   constexpr std::size_t kForWriting = 3 << 20;

@@ -7,6 +7,9 @@ namespace pinch {
 
 std::size_t resident_bytes();
 
+/// Hands freed memory back, so that it no longer counts as resident.
+void release_free_memory();
+
 /// How far the process can safely grow, given free memory, its control group and `ulimit -v`.
 std::size_t usable_bytes();
 

@@ -134,17 +134,27 @@ Index LowerBound::add(Node node, Index stage, SparseView witness) {
   return id;
 }
 
-void LowerBound::adopt(const Policy& policy, Seeds seeds) {
-  const Index skipped = seeds == Seeds::kShared ? seeds_ : 0;
+void LowerBound::adopt(const Policy& policy) {
   std::vector<Index> offsets;
-  for (const std::vector<Record>& records : records_) offsets.push_back(records.size() - skipped);
+  for (const std::vector<Record>& records : records_) offsets.push_back(records.size());
   for (Index stage = 0; stage < policy.stages.size(); ++stage) {
-    for (Node node : std::span(policy.stages[stage].nodes).subspan(skipped)) {
-      for (Link& link : node.links) {
-        if (link.node >= skipped) link.node += offsets[next_stage(stage)];
-      }
+    for (Node node : policy.stages[stage].nodes) {
+      for (Link& link : node.links) link.node += offsets[next_stage(stage)];
       add(std::move(node), stage, {});
     }
+  }
+}
+
+void LowerBound::adopt(const Stage& controller,
+                       const std::function<SparseView(Index)>& witness_of) {
+  const auto offset = static_cast<Index>(records_[0].size() - seeds_);
+  for (Index id = seeds_; id < controller.nodes.size(); ++id) {
+    Node node = controller.nodes[id];
+    for (Link& link : node.links) link.node += link.node < seeds_ ? 0 : offset;
+    const SparseView given = witness_of(id);
+    auto witness = std::make_shared<const Belief>(given.begin(), given.end());
+    add(std::move(node), 0, *witness);
+    records_[0].back().own_witness = std::move(witness);
   }
 }
 
@@ -164,9 +174,11 @@ void LowerBound::retire(Index unused_since) {
   });
 }
 
-void LowerBound::revive(Lookup& lookup, Index stage, SparseView witness) {
-  if (!records_[stage][lookup.best.node].retired) return;
-  lookup.best.node = add(node(lookup.best.node, stage), stage, witness);
+void LowerBound::revive(Lookup& lookup, Index stage, SparseView belief, Workspace& workspace) {
+  const auto retired = [&] { return records_[stage][lookup.best.node].retired; };
+  if (lookup.generation != generation_ || !retired()) return;
+  look_up(belief, stage, lookup, workspace);
+  if (retired()) lookup.best.node = add(node(lookup.best.node, stage), stage, belief);
 }
 
 void LowerBound::collect() {
@@ -182,7 +194,8 @@ void LowerBound::collect() {
   const std::vector<std::vector<bool>> reached = reachable_by_stage(policy_, wanted);
   for (std::size_t stage = 0; stage < reached.size(); ++stage) {
     for (Index id = seeds_; id < reached[stage].size(); ++id) {
-      if (reached[stage][id] || std::exchange(records_[stage][id].freed, true)) continue;
+      if (reached[stage][id] || records_[stage][id].freed) continue;
+      records_[stage][id] = {.retired = true, .freed = true};
       --stored_.vectors;
       stored_.values -= std::exchange(policy_.stages[stage].nodes[id], {}).values.size();
     }
@@ -263,7 +276,7 @@ Stage LowerBound::relinked(std::vector<Index>& survivors) const {
     for (const Index id : each->vectors.ids()) heir[id] = 0;
   }
   for (Index id = 0; id < nodes.size(); ++id) {
-    // Seeds and adopted nodes have no witness to find an heir at.
+    // Seeds and resumed nodes have no witness to find an heir at.
     const Record& record = records_[0][id];
     if (heir[id] == kNone && (record.freed || !record.witness.empty())) continue;
     heir[id] = static_cast<Index>(survivors.size());

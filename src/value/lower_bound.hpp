@@ -7,6 +7,7 @@
 // Const functions may run in parallel, each thread with its own `Workspace`.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -64,10 +65,10 @@ class LowerBound {
   const Stage& stage(Index number) const { return policy_.stages[number]; }
   const Node& node(Index id, Index stage) const { return policy_.stages[stage].nodes[id]; }
 
-  /// Whether the first nodes of another controller are this one's seeds.
-  enum class Seeds { kOwn, kShared };
   /// Adds every node of an earned controller with the same blocks and stages.
-  void adopt(const Policy& policy, Seeds seeds);
+  void adopt(const Policy& policy);
+  /// The same for one without horizon whose first nodes are the seeds, with a witness for each.
+  void adopt(const Stage& controller, const std::function<SparseView(Index)>& witness_of);
 
   /// Starts afresh from an earned controller without horizon, whose first nodes are the seeds.
   void replace(Stage controller);
@@ -78,9 +79,9 @@ class LowerBound {
   /// Takes the other vectors out of the scans. They stay in the controller.
   void retire(Index unused_since);
 
-  /// Puts an up-to-date lookup's vector back in the scans if it has retired. Otherwise a backup at
+  /// Puts a lookup's vector back in the scans if it has retired. Otherwise a backup at
   /// that belief could gain nothing, while no other lookup could find what it had gained before.
-  void revive(Lookup& lookup, Index stage, SparseView witness);
+  void revive(Lookup& lookup, Index stage, SparseView belief, Workspace& workspace);
 
   /// Frees the nodes that neither the start nor a competing node can reach. Ids stay as they are.
   void collect();
@@ -125,6 +126,7 @@ class LowerBound {
     Index last_used = 0;
     bool retired = false;
     bool freed = false;
+    std::shared_ptr<const Belief> own_witness;
   };
   struct Region {
     VectorSet vectors;

@@ -175,6 +175,31 @@ TEST_F(Solve, LimitsLeaveTheBestPolicySoFar) {
   EXPECT_LE(outcome.peak_megabytes, 30 * 1.05);
 }
 
+TEST_F(Solve, AnExactTryThatFillsTheMemoryLeavesItToTheSearch) {
+  std::ostringstream text;
+  text << "discount: 0.95\nstates: 20\nactions: 3\nobservations: 200\n";
+  for (int state = 0; state < 20; ++state) {
+    for (int action = 0; action < 3; ++action) {
+      for (const int drift : {0, 19}) {
+        text << "T: " << action << " : " << state << " : " << (state + action + drift) % 20
+             << " 0.5\n";
+      }
+    }
+    text << "R: * : " << state << " : * : * " << -std::abs(state - 10) << '\n';
+    for (int noise = 1; noise <= 100; ++noise) {
+      text << "O: * : " << state << " : " << 5 * state + noise << ' ' << noise / 5050.0 << '\n';
+    }
+  }
+  const std::string model = inputs_.write("readings.pomdp", text.str());
+  const auto rounds = [&](const std::string& method, int megabytes) {
+    return solve(model, {"--method", method, "--max-iterations", "2", "--format", "none",
+                         "--memory-limit", std::to_string(megabytes)})["iterations"];
+  };
+  int enough = 10;
+  while (rounds("pinch", enough) != 2) ++enough;
+  for (const int spare : {2, 3}) EXPECT_EQ(rounds("auto", enough + spare), 2);
+}
+
 TEST_F(Solve, ASignalLeavesTheBestPolicySoFar) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const std::string prefix = std::to_string(signal);

@@ -112,21 +112,21 @@ TEST(Ascent, StaysEarnedAndNeverFalls) {
     }
     risen += static_cast<int>(ascent.value() > first + 1e-3);
 
-    blind.adopt(ascent.controller(), LowerBound::Seeds::kShared);
+    ascent.give_to(blind);
     EXPECT_NEAR(blind.start_value(workspace), ascent.value(), 1e-9);
     EXPECT_LE(test::largest_unearned_value(model, blind.policy()), 1e-9);
   }
   EXPECT_GE(risen, 12);
 }
 
-TEST(Ascent, SparesTheSearchAThousandRoundsAtAHighDiscount) {
+TEST(Ascent, ClosesMostOfTheGapInFewRoundsAtAHighDiscount) {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     SCOPED_TRACE(seed);
     const Model model = test::random_model(
         seed, {.states = 8, .observations = 4, .discount = 0.9999, .density = 0.3});
     const double blind = *solve(model, find_method("blind"), {}).bounds.lower;
-    const Result result = solve(model, find_method("pinch"), {.limits = {.iterations = 50}});
-    EXPECT_LT(*result.bounds.gap(), 0.4 * (*result.bounds.upper - blind));
+    const Result result = solve(model, find_method("pinch"), {.limits = {.iterations = 200}});
+    EXPECT_LT(*result.bounds.gap(), 0.1 * (*result.bounds.upper - blind));
   }
 }
 

@@ -87,6 +87,10 @@ void Ascent::start_from(const LowerBound& source, std::size_t most, double toler
   accept(std::move(policy));
 }
 
+void Ascent::give_to(LowerBound& bound) const {
+  bound.adopt(controller_.stages[0], [&](Index id) { return SparseView(stays_[id].belief); });
+}
+
 Best Ascent::best_in_pool(SparseView belief) {
   Lookup lookup;
   pool_.look_up(belief, 0, lookup, workspaces_.local());

@@ -29,6 +29,9 @@ class Ascent {
   /// Tries one improvement. The value never falls.
   void step(double tolerance);
 
+  /// Adds the controller to a bound with the same seeds.
+  void give_to(LowerBound& bound) const;
+
   /// Earned, with the seeds first.
   const Policy& controller() const { return controller_; }
   double value() const { return value_; }

@@ -43,8 +43,10 @@ bool AscentSchedule::fits() const {
   const double nodes =
       2.0 * static_cast<double>(std::max(start_size_, ascent_ ? ascent_->size() : 0));
   const double seed_values = 1.0 * state_.model.actions() * state_.model.states();
-  const double bytes =
-      nodes * (kFixedPointBytesPerValue * node_states()) + 3 * sizeof(double) * seed_values;
+  const Node& typical = state_.lower.node(state_.lower.starts()[0], 0);
+  const double node_bytes = kFixedPointBytesPerValue * node_states() +
+                            3.0 * sizeof(Link) * static_cast<double>(typical.links.size());
+  const double bytes = nodes * node_bytes + 3 * sizeof(double) * seed_values;
   return state_.run.fits(static_cast<std::size_t>(bytes));
 }
 
@@ -82,12 +84,14 @@ void AscentSchedule::step() {
   const double share = std::max({std::min(pace, most), share_ / 2, kLeastShare});
   credit_ = std::min(credit_, credit_ * share / share_);
   share_ = share;
+}
 
-  if (behind < 0 && gain > 0) {
-    state_.lower.adopt(ascent_->controller(), LowerBound::Seeds::kShared);
-    lift_ -= behind;
-    if (-behind > tolerance()) vain_starts_ = 0;
-  }
+void AscentSchedule::hand_over() {
+  const double lead = ascent_->value() - lower();
+  if (lead < 1e-6 * tolerance()) return;
+  ascent_->give_to(state_.lower);
+  lift_ += lead;
+  if (lead > tolerance()) vain_starts_ = 0;
 }
 
 void AscentSchedule::note_round(double work, double narrowing) {
@@ -111,7 +115,9 @@ void AscentSchedule::spend() {
       step();
     } else {
       credit_ = price_;
+      return;
     }
+    hand_over();
   }
 }
 

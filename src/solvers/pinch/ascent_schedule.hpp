@@ -29,12 +29,13 @@ class AscentSchedule {
   void restart();
   void step();
   void pay();
+  void hand_over();
 
   SearchState& state_;
   std::optional<Ascent> ascent_;
   std::size_t start_size_ = 12;  ///< Doubles at each restart.
   int stalls_ = 0;               ///< Steps in a row that were of no use.
-  int vain_starts_ = 0;  ///< Since the ascent last had a clear lead.
+  int vain_starts_ = 0;          ///< Since the ascent last had a clear lead.
 
   double share_ = 0.6;  ///< The ascent's work for each unit of the search's.
   double credit_ = 0;

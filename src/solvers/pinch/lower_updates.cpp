@@ -17,23 +17,25 @@ constexpr Index kIdleRounds = 6;
 }  // namespace
 
 /// The upper bound's greedy action, the other expanded one that was best when last looked up, and
-/// one more by chance, so that none stays stale for ever. Trying all costs more than it gains.
-std::vector<Entry> LowerUpdates::promising_actions(std::size_t job, double bar) const {
-  constexpr std::size_t kMostActions = 3;
+/// one more by chance, so that none is overlooked for ever. Trying all costs more than it gains.
+std::vector<Index> LowerUpdates::promising_actions(std::size_t job, double bar) const {
   const std::vector<Choice>& choices = state_.graph.point(jobs_[job].point).choices;
   const std::span<const double> upper = uppers_[job];
   const auto greedy = static_cast<Index>(std::ranges::max_element(upper) - upper.begin());
-  std::vector<Entry> actions{{greedy, kInfinity}};
+  Random random(state_.round, jobs_[job].point);
+  const bool any_action = random.below(2) == 0;  // Most unexpanded ones are of no use.
+  Entry runner_up{kNone, -kInfinity};
+  std::vector<Index> others;
   for (Index action = 0; action < choices.size(); ++action) {
-    if (action == greedy || !choices[action].expanded || upper[action] <= bar) continue;
-    actions.push_back({action, choices[action].lower(state_.model.discount())});
+    if (action == greedy || upper[action] <= bar) continue;
+    if (choices[action].expanded || any_action) others.push_back(action);
+    if (!choices[action].expanded) continue;
+    const double lower = choices[action].lower(state_.model.discount());
+    if (lower > runner_up.value) runner_up = {action, lower};
   }
-  if (actions.size() > kMostActions) {
-    std::ranges::stable_sort(actions, std::greater<>(), &Entry::value);
-    const std::span<Entry> rest = std::span(actions).subspan(kMostActions - 1);
-    rest[0] = rest[Random(state_.round, jobs_[job].point).below(rest.size())];
-    actions.resize(kMostActions);
-  }
+  std::vector<Index> actions{greedy};
+  if (std::erase(others, runner_up.index) > 0) actions.push_back(runner_up.index);
+  if (!others.empty()) actions.push_back(others[random.below(others.size())]);
   return actions;
 }
 
@@ -42,7 +44,7 @@ std::optional<Node> LowerUpdates::back_up(std::size_t job) {
   Point& point = state_.graph.point(jobs_[job].point);
   Index best = kNone;
   double bar = state_.look_up(jobs_[job].point) + kLeastGain * state_.gap / state_.steps;
-  for (const auto& [action, known] : promising_actions(job, bar)) {
+  for (const Index action : promising_actions(job, bar)) {
     if (uppers_[job][action] <= bar) continue;
     const double value = state_.lower.action_value(point.belief, point.stage, action,
                                                    point.choices[action].lookups, workspace);
@@ -54,6 +56,12 @@ std::optional<Node> LowerUpdates::back_up(std::size_t job) {
                                 workspace);
 }
 
+void LowerUpdates::keep_in_use(Index id) {
+  Point& point = state_.graph.point(id);
+  state_.lower.revive(point.lookup, point.stage, point.belief, state_.workspaces.local().lower);
+  state_.lower.touch(point.lookup, point.stage, state_.round);
+}
+
 void LowerUpdates::record(Index id, std::optional<Node> node) {
   Point& point = state_.graph.point(id);
   point.credit = 0;
@@ -62,8 +70,7 @@ void LowerUpdates::record(Index id, std::optional<Node> node) {
     state_.lower.add(std::move(*node), point.stage, point.belief);
     state_.look_up(id);
   }
-  state_.lower.revive(point.lookup, point.stage, point.belief);
-  state_.lower.touch(point.lookup, point.stage, state_.round);
+  keep_in_use(id);
   for (const Choice& choice : point.choices) {
     for (const Lookup& lookup : choice.lookups) {
       state_.lower.touch(lookup, state_.graph.next_stage(point), state_.round);
@@ -98,13 +105,11 @@ void LowerUpdates::raise() {
 
 void LowerUpdates::retire_idle(std::span<const Index> points) {
   if (state_.round % 4 != 0 || state_.round <= kIdleRounds) return;
-  for (const Index id : points) {
-    state_.lower.touch(state_.graph.point(id).lookup, state_.graph.point(id).stage, state_.round);
-  }
+  for (const Index id : points) keep_in_use(id);
   state_.lower.retire(state_.round - kIdleRounds);
-  if (state_.lower.stored().values > next_collection_) {
+  if (state_.lower.stored().vectors > next_collection_) {
     state_.lower.collect();
-    next_collection_ = state_.lower.stored().values * 3 / 2;
+    next_collection_ = state_.lower.stored().vectors * 3 / 2;
   }
 }
 

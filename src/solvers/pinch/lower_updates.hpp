@@ -29,12 +29,13 @@ class LowerUpdates {
     double worth;
   };
 
-  std::vector<Entry> promising_actions(std::size_t job, double bar) const;
+  std::vector<Index> promising_actions(std::size_t job, double bar) const;
   std::optional<Node> back_up(std::size_t job);
+  void keep_in_use(Index id);
   void record(Index id, std::optional<Node> node);
 
   SearchState& state_;
-  std::size_t next_collection_ = 1 << 18;  ///< In stored values.
+  std::size_t next_collection_ = 2000;  ///< In stored vectors.
   std::vector<Job> jobs_;
   RowTable uppers_{0, state_.model.actions()};  ///< By job.
 };

@@ -11,7 +11,7 @@ void resume_from(const Certificate& certificate, BeliefGraph& graph, LowerBound&
     return graph.mix_from(weights, belief, stage, workspaces.local());
   };
 
-  lower.adopt(certificate.policy, LowerBound::Seeds::kOwn);
+  lower.adopt(certificate.policy);
   const std::size_t actions = graph.upper(0).size();
   for (Index id = 0; id < graph.corners(); ++id) {
     graph.lower_to(id, std::span(certificate.corners).subspan(id * actions, actions));
