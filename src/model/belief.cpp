@@ -111,9 +111,9 @@ void BeliefUpdater::add_successor(Index observation, std::span<Entry> joint) {
   // Two sums, so that each addition need not wait for the last.
   double sums[2] = {};
   bool vanishing = false;
-  for (std::size_t index = 0; index < joint.size(); ++index) {
-    sums[0] = std::exchange(sums[1], sums[0] + joint[index].value);
-    vanishing |= joint[index].value <= kSmallestMass;
+  for (const Entry& entry : joint) {
+    sums[0] = std::exchange(sums[1], sums[0] + entry.value);
+    vanishing |= entry.value <= kSmallestMass;
   }
   if (vanishing) {
     const auto vanishes = [](const Entry& entry) { return entry.value <= kSmallestMass; };

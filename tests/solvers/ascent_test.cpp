@@ -125,8 +125,10 @@ TEST(Ascent, ClosesMostOfTheGapInFewRoundsAtAHighDiscount) {
     const Model model = test::random_model(
         seed, {.states = 8, .observations = 4, .discount = 0.9999, .density = 0.3});
     const double blind = *solve(model, find_method("blind"), {}).bounds.lower;
-    const Result result = solve(model, find_method("pinch"), {.limits = {.iterations = 200}});
-    EXPECT_LT(*result.bounds.gap(), 0.1 * (*result.bounds.upper - blind));
+    const double informed = *solve(model, find_method("fib"), {}).bounds.upper;
+    const Result result = solve(model, find_method("pinch"),
+                                {.limits = {.gap = 0.2 * (informed - blind), .iterations = 120}});
+    EXPECT_EQ(result.stop_reason, StopReason::kConverged);
   }
 }
 
