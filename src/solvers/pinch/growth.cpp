@@ -120,7 +120,7 @@ Growth::Newcomer Growth::prepare(const Site& site) {
     newcomer.origin =
         graph_.mix(trimmed, stage, choice(site).lookups[site.edge].best.value,
                    choice(site).edges[site.edge].mixture, 1, state_.workspaces.local());
-    newcomer.trimmed = std::move(trimmed);
+    newcomer.trimmed.assign(trimmed.begin(), trimmed.end());  // Without spare capacity.
   }
   return newcomer;
 }

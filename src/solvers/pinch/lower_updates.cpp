@@ -71,10 +71,11 @@ void LowerUpdates::record(Index id, std::optional<Node> node) {
     state_.look_up(id);
   }
   keep_in_use(id);
-  for (const Choice& choice : point.choices) {
+  for (Choice& choice : point.choices) {
     for (const Lookup& lookup : choice.lookups) {
       state_.lower.touch(lookup, state_.graph.next_stage(point), state_.round);
     }
+    if (!choice.expanded) choice.lookups = std::vector<Lookup>();  // Seldom needed again.
   }
 }
 
