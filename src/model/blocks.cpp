@@ -78,6 +78,8 @@ class Closure {
     members_.assign(1, set);
     while (next_member_[members_.back()] != set) members_.push_back(next_member_[members_.back()]);
     for (Index action = 0; action < model_->actions(); ++action) {
+      const bool certain = members_.size() == 1 && model_->transitions(action, set).size() == 1;
+      if (certain) continue;
       for (const Index state : members_) {
         for (const Entry& next : model_->transitions(action, state)) {
           reach(action, next.index, first_reached);

@@ -21,9 +21,9 @@ class DiveBudget {
 
   /// Earns steps for a round of this breadth, and returns how many dives they pay for.
   std::size_t divers(std::size_t breadth) {
-    constexpr double kFewestSteps = 0.2;  // For each unit of breadth.
+    constexpr double kFewestSteps = 0.05;  // For each unit of breadth.
     constexpr double kMostSteps = 1;
-    constexpr double kStepsPerRise = 8;  // Where the lower bound rises as fast as the upper falls.
+    constexpr double kStepsPerRise = 5;  // Where the lower bound rises as fast as the upper falls.
     constexpr double kUsualLength = 16;
     const double steps =
         std::min(kMostSteps, kFewestSteps + kStepsPerRise * rise_ / std::max(fall_, 1e-300));

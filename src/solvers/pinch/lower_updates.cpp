@@ -110,7 +110,7 @@ void LowerUpdates::retire_idle(std::span<const Index> points) {
   state_.lower.retire(state_.round - kIdleRounds);
   if (state_.lower.stored().vectors > next_collection_) {
     state_.lower.collect();
-    next_collection_ = state_.lower.stored().vectors * 3 / 2;
+    next_collection_ = state_.lower.stored().vectors * 4 / 3;
   }
 }
 

@@ -29,7 +29,7 @@ constexpr double kSolvingError = 0.01;
 /// threads.
 std::size_t breadth_for(std::size_t occupied, std::size_t stored, double pace) {
   const double usual =
-      kGrowthRate * static_cast<double>(occupied) + 0.003 * static_cast<double>(stored);
+      kGrowthRate * static_cast<double>(occupied) + 0.001 * static_cast<double>(stored);
   return 4 + static_cast<std::size_t>(pace * usual);
 }
 
