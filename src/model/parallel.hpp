@@ -36,7 +36,8 @@ void side_by_side(const std::function<void()>& first, const std::function<void()
 template <typename Scratch>
 class PerThread {
  public:
-  explicit PerThread(std::function<Scratch()> make = [] { return Scratch(); })
+  PerThread() : PerThread([] { return Scratch(); }) {}
+  explicit PerThread(std::function<Scratch()> make)
       : make_(std::move(make)), slots_(thread_slots()) {}
 
   Scratch& local() {

@@ -22,7 +22,7 @@ Cell* settle(std::span<Cell> bucket, Cell* out) {
     return std::pair(kKey(left), left.offset) < std::pair(kKey(right), right.offset);
   };
   // A row of numbers is added after the cell that clears it, and is otherwise in order.
-  if (bucket.front().covers_row()) std::ranges::rotate(bucket, bucket.begin() + 1);
+  if (bucket.front().covers_row()) std::rotate(bucket.begin(), bucket.begin() + 1, bucket.end());
   if (!std::ranges::is_sorted(bucket, before)) std::ranges::sort(bucket, before);
   const std::uint32_t cleared = bucket.back().covers_row() ? bucket.back().offset : 0;
   for (std::size_t at = 0; at < bucket.size(); ++at) {
