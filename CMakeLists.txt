@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Pinch VERSION 0.1.0 DESCRIPTION "A fast POMDP solver with guaranteed bounds" LANGUAGES CXX)
+project(Pinch VERSION 0.1.1 DESCRIPTION "A fast POMDP solver with guaranteed bounds" LANGUAGES CXX)
 
 option(PINCH_WERROR "Treat compiler warnings as errors" OFF)
 option(PINCH_TESTS "Offer the targets that build tests and microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
