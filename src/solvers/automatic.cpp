@@ -40,8 +40,7 @@ std::optional<Result> try_out(const Model& model, Run& run,
   };
   const std::function<bool()>& interrupted = run.request().limits.interrupted;
   request.limits.interrupted = [&] { return outgrown || (interrupted && interrupted()); };
-  if (request.limits.seconds)
-    *request.limits.seconds = (*request.limits.seconds - run.seconds()) / 2;
+  if (auto& seconds = request.limits.seconds) *seconds = (*seconds - run.seconds()) / 2;
   Run trial(model, std::move(request));
   Result result = solve(trial);
   if (result.stop_reason != StopReason::kConverged) {

@@ -5,6 +5,7 @@
 
 #include "solvers/pinch/ascent.hpp"
 #include "solvers/pinch/worthiest.hpp"
+#include "value/point_backup.hpp"
 
 namespace pinch::pinching {
 namespace {
@@ -59,28 +60,18 @@ std::vector<Ascent::Offer> Ascent::find_sites() {
 }
 
 void Ascent::back_up(Offer& offer) {
-  LowerBound::Workspace& workspace = workspaces_.local();
   const SparseView belief = offer.stay.belief;
-  std::vector<double> ceilings(upper_.stride());
-  const Index likeliest = upper_.mix(belief, nullptr, ceilings.data());
-  Lookup present;
-  double bar = pool_.look_up(belief, 0, present, workspace);
-  Index best = kNone;
-  std::vector<Lookup> best_lookups;
-  for (Index offset = 0; offset < model_.actions() && !run_.cut_short(); ++offset) {
-    const Index action = (likeliest + offset) % model_.actions();
-    if (ceilings[action] <= bar || action == offer.skipped) continue;
+  const double present = best_in_pool(belief).value;
+  const auto worth_trying = [&](Index action) {
+    if (action == offer.skipped || run_.cut_short()) return false;
     work_ += belief.size();
-    std::vector<Lookup> lookups;
-    const double value = pool_.action_value(belief, 0, action, lookups, workspace);
-    if (value <= bar) continue;
-    bar = value;
-    best = action;
-    best_lookups = std::move(lookups);
-  }
-  if (best == kNone) return;
-  offer.node = pool_.make_node(belief, 0, best, best_lookups, workspace);
-  offer.worth = offer.stay.mass * (bar - present.best.value);
+    return true;
+  };
+  std::optional<PointBackup> backup =
+      back_up_above(pool_, upper_, belief, present, workspaces_.local(), worth_trying);
+  if (!backup) return;
+  offer.node = std::move(backup->node);
+  offer.worth = offer.stay.mass * (backup->value - present);
 }
 
 /// Adds to the pool the offers that gain most, and that others have not made needless.

@@ -22,7 +22,7 @@ double choice_gap(const BeliefGraph& graph, Index id, Index action, double disco
 inline void Occupancy::deliver(Index point, Index action, double mass) {
   // Passing on only what is a fair share of the total so far bounds the laps around any cycle.
   constexpr double kShareWorthPassing = 0.2;
-  auto& [index, gap] = memos_[std::size_t{point} * model_->actions() + action];
+  auto& [index, gap] = memos_[place_of(point, action)];
   if (index == kNone) {
     index = static_cast<Index>(visits_.size());
     visits_.push_back({.point = point, .action = action, .gap = gap * unit_});
@@ -39,11 +39,10 @@ inline void Occupancy::deliver(Index point, Index action, double mass) {
 
 void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, double gap) {
   for (const Visit& visit : visits_) {
-    memos_[std::size_t{visit.point} * model_->actions() + visit.action].visit = kNone;
+    memos_[place_of(visit.point, visit.action)].visit = kNone;
   }
   if (unit_ == 0) unit_ = gap;
-  memos_.resize(std::size_t{graph.size()} * model_->actions(),
-                {.gap = static_cast<float>(2 * gap / unit_)});
+  memos_.resize(place_of(graph.size(), 0), {.gap = static_cast<float>(2 * gap / unit_)});
   // However thinly the mass is spread, most of the gap must lie above the cut.
   faint_ = gap * std::min(1e-5, 0.1 / static_cast<double>(1 + visits_.size()));
   visits_.clear();
@@ -74,7 +73,7 @@ void Occupancy::weigh(const BeliefGraph& graph) {
   parallel_for(visits_.size(), 256, [&](std::size_t index) {
     Visit& visit = visits_[index];
     visit.gap = choice_gap(graph, visit.point, visit.action, model_->discount());
-    memos_[std::size_t{visit.point} * model_->actions() + visit.action].gap =
+    memos_[place_of(visit.point, visit.action)].gap =
         static_cast<float>(std::min(visit.gap / unit_, 1e30));
   });
 }
@@ -83,7 +82,7 @@ double Occupancy::leak(const BeliefGraph& graph, const Mixture& mixture, Index a
                        double gap) const {
   double explained = 0;
   for (const auto& [point, weight] : mixture.points) {
-    const std::size_t key = std::size_t{point} * model_->actions() + action;
+    const std::size_t key = place_of(point, action);
     const bool visited = key < memos_.size() && memos_[key].visit != kNone;
     explained += weight * (visited ? visits_[memos_[key].visit].gap
                                    : choice_gap(graph, point, action, model_->discount()));

@@ -43,6 +43,9 @@ class Occupancy {
     float gap = 0;  ///< When last weighed, in units of the first gap; a guess until then.
   };
 
+  std::size_t place_of(Index point, Index action) const {
+    return std::size_t{point} * model_->actions() + action;
+  }
   void deliver(Index point, Index action, double mass);
 
   const Model* model_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "value/point_backup.hpp"
+
 namespace pinch {
 
 PointValues::PointValues(const Model& model, const BeliefOptions& options, Run& run)
@@ -39,26 +41,11 @@ double PointValues::negligible_gain(std::size_t index) const {
 }
 
 std::optional<Node> PointValues::back_up(std::size_t index) {
-  const SparseView belief = beliefs_[index];
-  LowerBound::Workspace& workspace = lower_.workspace();
-  std::vector<double> ceilings(upper_[0].stride());
-  const Index likeliest = upper_[0].mix(belief, nullptr, ceilings.data());
-  double bar = values_[index] + negligible_gain(index);
-  Index best = kNone;
-  std::vector<Lookup> best_lookups;
-  std::vector<Lookup> lookups;
-  for (Index offset = 0; offset < model_->actions(); ++offset) {
-    const Index action = (likeliest + offset) % model_->actions();
-    if (ceilings[action] <= bar) continue;
-    lookups.clear();
-    const double value = lower_->action_value(belief, 0, action, lookups, workspace);
-    if (value <= bar) continue;
-    bar = value;
-    best = action;
-    best_lookups.swap(lookups);
-  }
-  if (best == kNone) return std::nullopt;
-  return lower_->make_node(belief, 0, best, best_lookups, workspace);
+  std::optional<PointBackup> backup =
+      back_up_above(*lower_, upper_[0], beliefs_[index], values_[index] + negligible_gain(index),
+                    lower_.workspace());
+  if (!backup) return std::nullopt;
+  return std::move(backup->node);
 }
 
 void PointValues::offer(std::size_t index, Node node) {
