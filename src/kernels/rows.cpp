@@ -110,9 +110,9 @@ Index RowTable::mix(SparseView weights, const double* start, double* out,
   return best;
 }
 
-Entry RowTable::best(SparseView weights, std::size_t first_row) const {
+Entry RowTable::best(SparseView weights) const {
   boost::container::small_vector<double, 32> sums(stride_, boost::container::default_init);
-  const Index column = mix(weights, nullptr, sums.data(), first_row);
+  const Index column = mix(weights, nullptr, sums.data());
   return {column, sums[column]};
 }
 

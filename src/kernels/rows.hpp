@@ -34,7 +34,7 @@ class RowTable {
   Index mix(SparseView weights, const double* start, double* out, std::size_t first_row = 0) const;
 
   /// The first largest sum of the weighted rows, and its position.
-  Entry best(SparseView weights, std::size_t first_row = 0) const;
+  Entry best(SparseView weights) const;
 
   /// Scratch for `informed_value`. Each thread needs its own.
   struct Outcomes {

@@ -131,7 +131,7 @@ std::vector<std::vector<bool>> reachable_by_stage(const Policy& policy,
     pending.pop_back();
     if (policy.finite && stage == 0) continue;
     for (const Link& link : policy.stages[stage].nodes[node].links) {
-      visit(policy.finite ? stage - 1 : 0, link.node);
+      visit(stage_after(stage, policy.finite), link.node);
     }
   }
   return reached;
@@ -153,7 +153,7 @@ std::vector<Stage> reachable_stages(AnyPolicy& policy, const std::vector<Index>&
       if (keep) kept.push_back(std::move(node));
     }
     if (policy.finite && stage == 0) continue;
-    const std::vector<Index>& numbers = renumbered[policy.finite ? stage - 1 : 0];
+    const std::vector<Index>& numbers = renumbered[stage_after(stage, policy.finite)];
     for (Node& node : kept) {
       for (Link& link : node.links) link.node = numbers[link.node];
     }

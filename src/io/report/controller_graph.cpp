@@ -58,7 +58,7 @@ std::string controller_dot(const Model& model, const Policy& policy) {
     if (policy.finite && stage == 0) continue;
     std::map<std::string, std::vector<Index>> observations;
     for (const auto& [observation, next] : node.links) {
-      observations[name_of({policy.finite ? stage - 1 : 0, next})].push_back(observation);
+      observations[name_of({stage_after(stage, policy.finite), next})].push_back(observation);
     }
     for (const auto& [target, seen] : observations) {
       dot += fmt::format("  n{} -> {} [label=\"{}\"];\n", index, target,
