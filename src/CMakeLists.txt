@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(pinch STATIC ${sources})
 add_library(Pinch::pinch ALIAS pinch)
-target_include_directories(pinch PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_include_directories(pinch PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>")
 target_compile_features(pinch PUBLIC cxx_std_20)
 target_link_libraries(pinch
   PUBLIC fmt::fmt TBB::tbb

@@ -12,7 +12,7 @@ add_custom_target(unit_tests)
 add_custom_target(tests DEPENDS unit_tests)
 
 # One program per folder. Those in `cli` run the built programs; the rest are unit tests.
-foreach(folder model kernels value solvers agents io cli)
+foreach(folder base model kernels controllers bounds exact solvers agents io cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()

@@ -1,4 +1,4 @@
-add_library(pinch_appl STATIC options.cpp playback.cpp)
+add_library(pinch_appl STATIC belief_graph.cpp options.cpp playback.cpp)
 target_link_libraries(pinch_appl PUBLIC pinch_app_common)
 
 foreach(name pomdpsol pomdpsim pomdpeval polgraph pomdpconvert)

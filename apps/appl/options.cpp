@@ -8,7 +8,7 @@
 #include "common/command.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/words.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch::app::appl {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "agents/agent.hpp"
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch::app::appl {
 

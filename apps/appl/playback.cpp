@@ -6,9 +6,9 @@
 
 #include "agents/simulator.hpp"
 #include "common/load_model.hpp"
-#include "io/atomic_file.hpp"
-#include "io/mixed_names.hpp"
-#include "io/text_sink.hpp"
+#include "io/models/mixed_names.hpp"
+#include "io/text/atomic_file.hpp"
+#include "io/text/text_sink.hpp"
 
 namespace pinch::app::appl {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "appl/belief_graph.hpp"
 #include "appl/options.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/atomic_file.hpp"
-#include "io/belief_graph.hpp"
+#include "io/text/atomic_file.hpp"
 
 namespace pinch::app::appl {
 namespace {

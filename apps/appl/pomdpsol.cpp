@@ -4,13 +4,13 @@
 #include <fmt/core.h>
 
 #include "appl/options.hpp"
+#include "base/memory.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/atomic_file.hpp"
-#include "io/policy_file.hpp"
-#include "solvers/memory.hpp"
+#include "controllers/controller.hpp"
+#include "io/policies/policy_file.hpp"
+#include "io/text/atomic_file.hpp"
 #include "solvers/registry.hpp"
-#include "value/controller.hpp"
 
 namespace pinch::app::appl {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "io/model_file.hpp"
-#include "io/policy_file.hpp"
+#include "io/models/model_file.hpp"
+#include "io/policies/policy_file.hpp"
 
 namespace pinch::app {
 

@@ -9,7 +9,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "model/errors.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 namespace {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/program.hpp"
-#include "model/sparse.hpp"
+#include "pinch/sparse.hpp"
 
 namespace pinch::app {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/words.hpp"
+#include "io/text/words.hpp"
 #include "pinch/commands.hpp"
 
 namespace pinch::app {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "common/command.hpp"
-#include "io/source.hpp"
-#include "io/words.hpp"
+#include "io/text/source.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch::app {
 namespace {

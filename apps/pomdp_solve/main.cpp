@@ -5,9 +5,9 @@
 
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/atomic_file.hpp"
-#include "io/policy_file.hpp"
-#include "io/printing.hpp"
+#include "io/policies/policy_file.hpp"
+#include "io/text/atomic_file.hpp"
+#include "io/text/printing.hpp"
 #include "pomdp_solve/settings.hpp"
 
 namespace pinch::app {

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/memory.hpp"
 #include "common/program.hpp"
-#include "model/errors.hpp"
-#include "solvers/memory.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 namespace {

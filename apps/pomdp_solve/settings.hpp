@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "pomdp_solve/belief_grid.hpp"
+#include "pomdp_solve/epochs.hpp"
 #include "pomdp_solve/flags.hpp"
-#include "solvers/exact/belief_grid.hpp"
-#include "solvers/exact/epochs.hpp"
 
 namespace pinch::app {
 

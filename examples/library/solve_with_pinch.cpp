@@ -1,7 +1,7 @@
 // Solves a model to a gap of 0.001, and prints its bounds and first action.
 #include <iostream>
 
-#include "io/model_file.hpp"
+#include "io/models/model_file.hpp"
 #include "solvers/registry.hpp"
 
 int main(int argc, char** argv) try {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/random.hpp"
+#include "base/random.hpp"
 
 namespace pinch {
 

@@ -10,7 +10,7 @@
 
 #include "agents/agent.hpp"
 #include "agents/belief_filter.hpp"
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "model/errors.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {

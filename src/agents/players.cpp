@@ -7,8 +7,8 @@
 #include "agents/belief_agent.hpp"
 #include "agents/learning/table_agent.hpp"
 #include "agents/vector_agent.hpp"
-#include "model/errors.hpp"
-#include "value/lookahead.hpp"
+#include "bounds/lookahead.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {

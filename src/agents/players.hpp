@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "agents/agent.hpp"
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/random.hpp"
+#include "base/random.hpp"
 
 namespace pinch {
 

@@ -8,8 +8,8 @@
 
 #include "agents/belief_filter.hpp"
 #include "agents/world.hpp"
-#include "model/errors.hpp"
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {

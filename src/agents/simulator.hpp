@@ -12,7 +12,7 @@
 
 #include "agents/agent.hpp"
 #include "agents/statistics.hpp"
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "kernels/narrow_tile.hpp"
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

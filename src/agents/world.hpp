@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agents/samplers.hpp"
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.hpp"
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
 #include "certificate/verify.hpp"
-#include "model/parallel.hpp"
 
 namespace pinch::proof {
 namespace {

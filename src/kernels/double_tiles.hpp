@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "model/sparse.hpp"
+#include "pinch/sparse.hpp"
 
 namespace pinch {
 

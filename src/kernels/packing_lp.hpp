@@ -14,7 +14,7 @@
 
 #include "kernels/aligned.hpp"
 #include "kernels/tableau.hpp"
-#include "model/sparse.hpp"
+#include "pinch/sparse.hpp"
 
 namespace pinch {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/aligned.hpp"
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "model/sparse.hpp"
+#include "pinch/sparse.hpp"
 
 namespace pinch {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "model/random.hpp"
+#include "base/random.hpp"
 
 namespace pinch {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/blocks.hpp"
+#include "pinch/blocks.hpp"
 
 #include <algorithm>
 #include <numeric>

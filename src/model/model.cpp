@@ -1,4 +1,4 @@
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -6,6 +6,8 @@
 #include <utility>
 
 namespace pinch {
+
+bool ModelData::operator==(const ModelData& other) const = default;
 
 Model::Model(ModelData data) : data_(std::move(data)) {
   assert(data_.transitions.rows() == row(actions(), 0));

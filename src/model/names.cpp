@@ -1,4 +1,4 @@
-#include "model/names.hpp"
+#include "pinch/names.hpp"
 
 #include <algorithm>
 #include <charconv>

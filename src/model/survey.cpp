@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_map>
 
-#include "model/random.hpp"
+#include "base/random.hpp"
 
 namespace pinch {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "model/errors.hpp"
+#include "base/memory.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/exact/exact_methods.hpp"
-#include "solvers/memory.hpp"
 #include "solvers/pinch/pinch.hpp"
 
 namespace pinch {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "model/errors.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {

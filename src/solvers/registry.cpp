@@ -6,9 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "model/errors.hpp"
+#include "base/memory.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/automatic.hpp"
-#include "solvers/cheap_bounds.hpp"
+#include "solvers/cheap/cheap_bounds.hpp"
 #include "solvers/controllers/bpi.hpp"
 #include "solvers/controllers/memoryless.hpp"
 #include "solvers/controllers/policy_iteration.hpp"
@@ -16,7 +17,6 @@
 #include "solvers/interpolating/sawtooth_iteration.hpp"
 #include "solvers/interpolating/tib.hpp"
 #include "solvers/interpolating/triangulation.hpp"
-#include "solvers/memory.hpp"
 #include "solvers/pinch/pinch.hpp"
 #include "solvers/point_based/pbvi.hpp"
 #include "solvers/point_based/perseus.hpp"

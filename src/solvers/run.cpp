@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "solvers/memory.hpp"
+#include "base/memory.hpp"
 
 namespace pinch {
 namespace {
@@ -40,6 +40,8 @@ double effective_steps(const Model& model, const Request& request) {
 
 std::string_view to_string(StopReason reason) {
   switch (reason) {
+    case StopReason::kStalled:
+      return "stalled";
     case StopReason::kTimeLimit:
       return "time_limit";
     case StopReason::kMemoryLimit:

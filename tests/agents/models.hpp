@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "io/model_file.hpp"
+#include "io/models/model_file.hpp"
 #include "solvers/registry.hpp"
 #include "support/paths.hpp"
 

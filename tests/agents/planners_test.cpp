@@ -9,9 +9,9 @@
 #include "agents/planning/root_belief.hpp"
 #include "agents/players.hpp"
 #include "agents/simulator.hpp"
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "controllers/policy_value.hpp"
 #include "support/reference.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch::test {
 namespace {

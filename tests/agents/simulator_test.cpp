@@ -10,10 +10,10 @@
 #include "agents/players.hpp"
 #include "agents/stage_value.hpp"
 #include "agents/world.hpp"
-#include "model/errors.hpp"
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "controllers/policy_value.hpp"
+#include "pinch/errors.hpp"
 #include "support/reference.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "io/model_file.hpp"
-#include "io/model_writer.hpp"
+#include "io/models/model_file.hpp"
+#include "io/models/model_writer.hpp"
 
 namespace pinch::test {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "fuzz/model_target.hpp"
-#include "io/policy_file.hpp"
+#include "io/policies/policy_file.hpp"
 
 namespace pinch::test {
 

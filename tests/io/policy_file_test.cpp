@@ -1,4 +1,4 @@
-#include "io/policy_file.hpp"
+#include "io/policies/policy_file.hpp"
 
 #include <filesystem>
 #include <string>
@@ -6,9 +6,9 @@
 #include <gtest/gtest.h>
 
 #include "agents/models.hpp"
-#include "model/errors.hpp"
+#include "controllers/policy_value.hpp"
+#include "pinch/errors.hpp"
 #include "support/reference.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch::test {
 namespace {

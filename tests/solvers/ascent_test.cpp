@@ -8,11 +8,11 @@
 
 #include <gtest/gtest.h>
 
+#include "controllers/busiest_part.hpp"
+#include "controllers/controller.hpp"
+#include "controllers/controller_flow.hpp"
 #include "solvers/registry.hpp"
 #include "support/reference.hpp"
-#include "value/busiest_part.hpp"
-#include "value/controller.hpp"
-#include "value/controller_flow.hpp"
 
 namespace pinch {
 namespace {

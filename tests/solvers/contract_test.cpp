@@ -8,15 +8,15 @@
 
 #include "agents/players.hpp"
 #include "agents/simulator.hpp"
-#include "io/model_file.hpp"
-#include "io/policy_file.hpp"
-#include "model/errors.hpp"
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "controllers/controller_search.hpp"
+#include "io/models/model_file.hpp"
+#include "io/policies/policy_file.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/controllers/shrink.hpp"
 #include "solvers/registry.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
-#include "value/controller_search.hpp"
 
 namespace pinch {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <gtest/gtest.h>
 
-#include "io/model_file.hpp"
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "io/models/model_file.hpp"
 #include "solvers/exact/exact_methods.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
-#include "value/informed_bounds.hpp"
 
 namespace pinch {
 namespace {

@@ -13,18 +13,18 @@
 
 #include "agents/players.hpp"
 #include "agents/simulator.hpp"
-#include "io/model_file.hpp"
-#include "model/errors.hpp"
-#include "model/parallel.hpp"
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "bounds/lookahead.hpp"
+#include "bounds/sawtooth.hpp"
+#include "bounds/simplex_grid.hpp"
+#include "controllers/policy_value.hpp"
+#include "io/models/model_file.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/controllers/shrink.hpp"
-#include "solvers/memory.hpp"
 #include "solvers/registry.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
-#include "value/lookahead.hpp"
-#include "value/policy_value.hpp"
-#include "value/sawtooth.hpp"
-#include "value/simplex_grid.hpp"
 
 namespace pinch {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/model.hpp"
-#include "model/random.hpp"
-#include "value/policy.hpp"
+#include "base/random.hpp"
+#include "pinch/model.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch::test {
 

@@ -10,10 +10,10 @@
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policy_file.hpp"
-#include "io/words.hpp"
-#include "model/errors.hpp"
+#include "io/policies/policy_file.hpp"
+#include "io/text/words.hpp"
 #include "pinch/acting/shared.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "agents/agent.hpp"
 #include "common/command.hpp"
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch::app {
 

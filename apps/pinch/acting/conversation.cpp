@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "common/json_text.hpp"
-#include "io/words.hpp"
-#include "model/errors.hpp"
+#include "io/text/words.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 

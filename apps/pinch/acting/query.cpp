@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/json_field.hpp"
-#include "io/values.hpp"
-#include "io/words.hpp"
-#include "model/parallel.hpp"
+#include "io/models/values.hpp"
+#include "io/text/json_field.hpp"
+#include "io/text/words.hpp"
 #include "pinch/acting/cast.hpp"
 #include "pinch/acting/conversation.hpp"
 #include "pinch/acting/shared.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "common/json_text.hpp"
-#include "io/words.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch::app {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "agents/statistics.hpp"
-#include "model/model.hpp"
 #include "pinch/acting/cast.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch::app {
 

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "common/arguments.hpp"
-#include "io/words.hpp"
-#include "model/errors.hpp"
+#include "io/text/words.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 

@@ -9,7 +9,7 @@
 
 #include "common/command.hpp"
 #include "common/status_line.hpp"
-#include "model/names.hpp"
+#include "pinch/names.hpp"
 
 namespace pinch::app {
 

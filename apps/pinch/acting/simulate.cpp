@@ -5,18 +5,18 @@
 #include <fmt/core.h>
 
 #include "agents/simulator.hpp"
+#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
-#include "io/episode_file.hpp"
-#include "io/words.hpp"
-#include "model/parallel.hpp"
+#include "controllers/policy_value.hpp"
+#include "io/results/episode_file.hpp"
+#include "io/text/words.hpp"
 #include "pinch/acting/cast.hpp"
 #include "pinch/acting/scores.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch::app {
 namespace {

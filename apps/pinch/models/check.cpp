@@ -7,9 +7,9 @@
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/words.hpp"
-#include "model/blocks.hpp"
+#include "io/text/words.hpp"
 #include "model/survey.hpp"
+#include "pinch/blocks.hpp"
 #include "pinch/commands.hpp"
 
 namespace pinch::app {

@@ -3,7 +3,7 @@
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policy_file.hpp"
+#include "io/policies/policy_file.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/models/output.hpp"
 

@@ -3,8 +3,8 @@
 
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/generators/generators.hpp"
-#include "io/model_file.hpp"
+#include "io/models/generators/generators.hpp"
+#include "io/models/model_file.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/models/output.hpp"
 

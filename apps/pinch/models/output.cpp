@@ -6,9 +6,9 @@
 
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/atomic_file.hpp"
-#include "io/words.hpp"
-#include "model/errors.hpp"
+#include "io/text/atomic_file.hpp"
+#include "io/text/words.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/command.hpp"
-#include "io/model_writer.hpp"
+#include "io/models/model_writer.hpp"
 
 namespace pinch::app {
 

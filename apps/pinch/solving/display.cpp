@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "common/json_text.hpp"
-#include "value/controller_search.hpp"
+#include "controllers/controller_search.hpp"
 
 namespace pinch::app {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/certificate_file.hpp"
-#include "model/errors.hpp"
-#include "value/controller_search.hpp"
+#include "controllers/controller_search.hpp"
+#include "io/policies/certificate_file.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/policy_file.hpp"
-#include "io/trace_file.hpp"
+#include "io/policies/policy_file.hpp"
+#include "io/results/trace_file.hpp"
 #include "pinch/solving/solve_options.hpp"
 
 namespace pinch::app {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "model/parallel.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/solving/display.hpp"
 #include "pinch/solving/solve_file.hpp"

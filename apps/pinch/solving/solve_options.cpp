@@ -4,14 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "base/memory.hpp"
 #include "certificate/verify.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/certificate_file.hpp"
-#include "io/policy_file.hpp"
-#include "model/errors.hpp"
+#include "io/policies/certificate_file.hpp"
+#include "io/policies/policy_file.hpp"
+#include "pinch/errors.hpp"
 #include "pinch/solving/outputs.hpp"
-#include "solvers/memory.hpp"
 #include "solvers/registry.hpp"
 
 namespace pinch::app {

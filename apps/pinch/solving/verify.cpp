@@ -8,7 +8,7 @@
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/certificate_file.hpp"
+#include "io/policies/certificate_file.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/solving/display.hpp"
 

@@ -5,16 +5,16 @@
 #include <fmt/core.h>
 #include <sched.h>
 
+#include "base/memory.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/atomic_file.hpp"
-#include "model/errors.hpp"
+#include "io/text/atomic_file.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/errors.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "pinch/workflow/jobs.hpp"
 #include "pinch/workflow/results.hpp"
 #include "pinch/workflow/shards.hpp"
-#include "solvers/memory.hpp"
 
 namespace pinch::app {
 namespace {

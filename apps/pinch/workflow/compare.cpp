@@ -8,12 +8,12 @@
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policy/shape.hpp"
-#include "io/policy_file.hpp"
-#include "io/words.hpp"
+#include "exact/difference.hpp"
+#include "io/policies/policy_file.hpp"
+#include "io/policies/shape.hpp"
+#include "io/text/words.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/workflow/results.hpp"
-#include "value/difference.hpp"
 
 namespace pinch::app {
 namespace {

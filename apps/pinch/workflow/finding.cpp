@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "io/words.hpp"
-#include "model/errors.hpp"
+#include "io/text/words.hpp"
+#include "pinch/errors.hpp"
 #include "pinch/workflow/jobs.hpp"
 
 namespace pinch::app {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/summary.hpp"
+#include "io/results/summary.hpp"
 #include "pinch/solving/solve_options.hpp"
 
 namespace pinch::app {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "common/program.hpp"
-#include "io/words.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch::app {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/verdicts.hpp"
+#include "io/results/verdicts.hpp"
 
 namespace pinch::app {
 

@@ -12,15 +12,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/parallel.hpp"
+#include "base/random.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
-#include "io/atomic_file.hpp"
-#include "model/errors.hpp"
-#include "model/parallel.hpp"
-#include "model/random.hpp"
+#include "controllers/controller_search.hpp"
+#include "io/text/atomic_file.hpp"
+#include "pinch/errors.hpp"
 #include "pinch/solving/solve_file.hpp"
 #include "pinch/workflow/jobs.hpp"
-#include "value/controller_search.hpp"
 
 namespace pinch::app {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/summary.hpp"
+#include "io/results/summary.hpp"
 
 namespace pinch::app {
 

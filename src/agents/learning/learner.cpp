@@ -5,7 +5,7 @@
 
 #include "agents/learning/table_agent.hpp"
 #include "agents/world.hpp"
-#include "model/errors.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {

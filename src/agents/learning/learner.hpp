@@ -10,8 +10,8 @@
 #include <functional>
 #include <optional>
 
-#include "model/model.hpp"
-#include "value/policy_forms.hpp"
+#include "pinch/model.hpp"
+#include "pinch/policy_forms.hpp"
 
 namespace pinch {
 

@@ -8,7 +8,7 @@
 
 #include "agents/agent.hpp"
 #include "agents/belief_filter.hpp"
-#include "value/policy_forms.hpp"
+#include "pinch/policy_forms.hpp"
 
 namespace pinch {
 

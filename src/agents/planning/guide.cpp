@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "agents/world.hpp"
-#include "model/errors.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/registry.hpp"
-#include "value/informed_bounds.hpp"
 
 namespace pinch {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/belief_filter.hpp"
-#include "model/random.hpp"
+#include "base/random.hpp"
 
 namespace pinch {
 

@@ -6,10 +6,11 @@
 #include <unordered_set>
 #include <utility>
 
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "controllers/controller_search.hpp"
+#include "controllers/policy_value.hpp"
+#include "solvers/controllers/node_backups.hpp"
 #include "solvers/controllers/node_lp.hpp"
-#include "value/controller_search.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch {
 namespace {

@@ -5,10 +5,11 @@
 #include <memory>
 #include <utility>
 
+#include "base/random.hpp"
+#include "controllers/controller_search.hpp"
+#include "controllers/policy_value.hpp"
 #include "model/belief.hpp"
-#include "model/random.hpp"
-#include "value/controller_search.hpp"
-#include "value/policy_value.hpp"
+#include "solvers/controllers/node_backups.hpp"
 
 namespace pinch {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "base/random.hpp"
+#include "controllers/controller_search.hpp"
 #include "kernels/packing_lp.hpp"
-#include "model/random.hpp"
-#include "value/controller_search.hpp"
 
 namespace pinch {
 namespace {

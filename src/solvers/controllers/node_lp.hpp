@@ -8,7 +8,7 @@
 #include <functional>
 #include <optional>
 
-#include "value/node_backups.hpp"
+#include "solvers/controllers/node_backups.hpp"
 
 namespace pinch {
 

@@ -4,10 +4,10 @@
 #include <map>
 #include <utility>
 
-#include "value/controller.hpp"
-#include "value/informed_bounds.hpp"
-#include "value/pruning/excess.hpp"
-#include "value/update/exact_update.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "controllers/controller.hpp"
+#include "exact/pruning/excess.hpp"
+#include "exact/update/exact_update.hpp"
 
 namespace pinch {
 namespace {

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <utility>
 
-#include "model/errors.hpp"
+#include "base/memory.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "controllers/controller.hpp"
+#include "controllers/controller_search.hpp"
+#include "controllers/policy_value.hpp"
+#include "pinch/errors.hpp"
+#include "solvers/controllers/node_backups.hpp"
 #include "solvers/controllers/unroll.hpp"
-#include "solvers/memory.hpp"
-#include "value/controller.hpp"
-#include "value/controller_search.hpp"
-#include "value/informed_bounds.hpp"
-#include "value/node_backups.hpp"
-#include "value/policy_value.hpp"
 
 namespace pinch {
 namespace {

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "value/controller.hpp"
-#include "value/controller_search.hpp"
-#include "value/lookahead.hpp"
-#include "value/node_backups.hpp"
+#include "bounds/lookahead.hpp"
+#include "controllers/controller.hpp"
+#include "controllers/controller_search.hpp"
+#include "solvers/controllers/node_backups.hpp"
 
 namespace pinch {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "value/policy.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bounds/informed_bounds.hpp"
+#include "bounds/safest_action.hpp"
+#include "controllers/controller.hpp"
+#include "exact/pruning/excess.hpp"
+#include "exact/pruning/prune.hpp"
 #include "solvers/exact/point_backups.hpp"
-#include "value/controller.hpp"
-#include "value/informed_bounds.hpp"
-#include "value/pruning/excess.hpp"
-#include "value/pruning/prune.hpp"
-#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {

@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "exact/update/algorithms.hpp"
 #include "solvers/method.hpp"
-#include "value/update/algorithms.hpp"
 
 namespace pinch {
 

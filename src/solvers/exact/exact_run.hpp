@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "exact/update/exact_update.hpp"
 #include "solvers/exact/exact_methods.hpp"
-#include "value/update/exact_update.hpp"
 
 namespace pinch {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bounds/safest_action.hpp"
 #include "solvers/exact/exact_run.hpp"
-#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "model/errors.hpp"
+#include "pinch/errors.hpp"
 #include "solvers/exact/reachability.hpp"
 #include "solvers/exact/support_graph.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 

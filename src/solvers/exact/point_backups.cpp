@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "model/belief.hpp"
-#include "model/parallel.hpp"
-#include "value/backup.hpp"
+#include "policy/backup.hpp"
 
 namespace pinch {
 namespace {

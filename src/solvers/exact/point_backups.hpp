@@ -2,7 +2,7 @@
 // function into a controller and iterating on a fixed grid both need.
 #pragma once
 
-#include "value/update/exact_update.hpp"
+#include "exact/update/exact_update.hpp"
 
 namespace pinch {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/sparse.hpp"
+#include "pinch/sparse.hpp"
 
 namespace pinch {
 

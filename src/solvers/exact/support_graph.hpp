@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "model/model.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 

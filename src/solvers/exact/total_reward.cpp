@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "exact/update/exact_update.hpp"
 #include "solvers/exact/reachability.hpp"
-#include "value/update/exact_update.hpp"
 
 namespace pinch {
 namespace {

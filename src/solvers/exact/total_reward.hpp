@@ -1,8 +1,8 @@
 // Evaluates a controller without discounting.
 #pragma once
 
-#include "value/policy.hpp"
-#include "value/pruning/effort.hpp"
+#include "exact/pruning/effort.hpp"
+#include "pinch/policy.hpp"
 
 namespace pinch {
 

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <utility>
 
+#include "bounds/safest_action.hpp"
 #include "solvers/exact/discounted.hpp"
 #include "solvers/exact/exact_run.hpp"
 #include "solvers/exact/goals.hpp"
 #include "solvers/exact/point_backups.hpp"
 #include "solvers/exact/total_reward.hpp"
-#include "value/safest_action.hpp"
 
 namespace pinch {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/parallel.hpp"
-#include "value/informed_bounds.hpp"
+#include "base/parallel.hpp"
+#include "bounds/informed_bounds.hpp"
 
 namespace pinch {
 namespace {

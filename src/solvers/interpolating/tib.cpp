@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "bounds/one_step.hpp"
 #include "solvers/interpolating/point_mdp.hpp"
-#include "value/informed_bounds.hpp"
-#include "value/one_step.hpp"
 
 namespace pinch {
 namespace {

@@ -3,11 +3,11 @@
 #include <memory>
 #include <utility>
 
-#include "model/parallel.hpp"
-#include "solvers/belief_set.hpp"
+#include "base/parallel.hpp"
+#include "bounds/informed_bounds.hpp"
+#include "bounds/simplex_grid.hpp"
 #include "solvers/interpolating/point_mdp.hpp"
-#include "value/informed_bounds.hpp"
-#include "value/simplex_grid.hpp"
+#include "solvers/shared/belief_set.hpp"
 
 namespace pinch {
 namespace {

@@ -3,9 +3,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "value/busiest_part.hpp"
-#include "value/controller.hpp"
-#include "value/controller_flow.hpp"
+#include "controllers/busiest_part.hpp"
+#include "controllers/controller.hpp"
+#include "controllers/controller_flow.hpp"
 
 namespace pinch::pinching {
 namespace {

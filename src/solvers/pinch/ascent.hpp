@@ -9,10 +9,10 @@
 #include <atomic>
 #include <vector>
 
-#include "model/parallel.hpp"
-#include "model/random.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "bounds/lower_bound.hpp"
 #include "solvers/run.hpp"
-#include "value/lower_bound.hpp"
 
 namespace pinch::pinching {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include "bounds/point_backup.hpp"
 #include "solvers/pinch/ascent.hpp"
 #include "solvers/pinch/worthiest.hpp"
-#include "value/point_backup.hpp"
 
 namespace pinch::pinching {
 namespace {

@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "value/interpolation.hpp"
-#include "value/lower_bound.hpp"
+#include "bounds/lower_bound.hpp"
+#include "solvers/pinch/interpolation.hpp"
 
 namespace pinch::pinching {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
 #include "solvers/pinch/belief_graph.hpp"
 
 namespace pinch::pinching {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "solvers/memory.hpp"
+#include "base/memory.hpp"
 
 namespace pinch::pinching {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/random.hpp"
+#include "base/random.hpp"
 #include "solvers/pinch/worthiest.hpp"
 
 namespace pinch::pinching {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace pinch::pinching {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "solvers/memory.hpp"
+#include "base/memory.hpp"
 #include "solvers/pinch/ascent_schedule.hpp"
 #include "solvers/pinch/certify.hpp"
 #include "solvers/pinch/dive_budget.hpp"
 #include "solvers/pinch/growth.hpp"
 #include "solvers/pinch/lower_updates.hpp"
-#include "solvers/upkeep.hpp"
+#include "solvers/shared/upkeep.hpp"
 
 namespace pinch {
 namespace pinching {

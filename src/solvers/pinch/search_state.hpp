@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/parallel.hpp"
+#include "base/parallel.hpp"
 #include "solvers/pinch/belief_graph.hpp"
 #include "solvers/pinch/occupancy.hpp"
 #include "solvers/run.hpp"

@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "controllers/controller.hpp"
 #include "solvers/point_based/point_values.hpp"
-#include "value/controller.hpp"
 
 namespace pinch {
 namespace {

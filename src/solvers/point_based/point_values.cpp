@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "value/point_backup.hpp"
+#include "bounds/point_backup.hpp"
 
 namespace pinch {
 

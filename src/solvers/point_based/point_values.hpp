@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/belief_set.hpp"
-#include "solvers/rising_bound.hpp"
+#include "solvers/shared/belief_set.hpp"
+#include "solvers/shared/rising_bound.hpp"
 
 namespace pinch {
 

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "solvers/rising_bound.hpp"
-#include "value/sawtooth.hpp"
+#include "bounds/sawtooth.hpp"
+#include "solvers/shared/rising_bound.hpp"
 
 namespace pinch::search {
 

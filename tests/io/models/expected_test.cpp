@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "io/generators/generators.hpp"
+#include "io/models/generators/generators.hpp"
 #include "io/models/reading.hpp"
 #include "model/belief.hpp"
 #include "solvers/registry.hpp"

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "base/random.hpp"
 #include "io/models/reading.hpp"
-#include "model/random.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/model_file.hpp"
+#include "io/models/model_file.hpp"
 
 namespace pinch::test {
 

@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/policy_target.hpp"
-#include "io/generators/generators.hpp"
-#include "io/mixed_names.hpp"
+#include "io/models/generators/generators.hpp"
+#include "io/models/mixed_names.hpp"
 #include "io/models/reading.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"

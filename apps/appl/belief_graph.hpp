@@ -1,0 +1,28 @@
+// The beliefs that an agent reaches from the start, as a Graphviz graph in the style of APPL's.
+#pragma once
+
+#include <string>
+
+#include "agents/agent.hpp"
+#include "pinch/model.hpp"
+
+namespace pinch {
+
+struct BeliefGraphOptions {
+  Index most_steps = kNone;
+  Index most_branches = kNone;  ///< Keeps the likeliest observations.
+  double least_probability = 0;
+  Index most_nodes = 10'000;  ///< Beliefs may never repeat.
+};
+
+struct BeliefGraph {
+  std::string dot;
+  bool cut_short = false;  ///< By `most_nodes`.
+};
+
+/// The player's action must follow from its belief alone. Beliefs equal to nine decimals share a
+/// node.
+BeliefGraph draw_belief_graph(const Model& model, const Player& player,
+                              const BeliefGraphOptions& options);
+
+}  // namespace pinch

@@ -1,0 +1,209 @@
+#include "bounds/informed_bounds.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "controllers/controller.hpp"
+
+namespace pinch {
+namespace {
+
+constexpr std::size_t kStatesPerJob = 256;
+
+double backed_up(const Model& model, Index action, Index state, std::span<const double> later) {
+  return model.reward(action, state) +
+         model.discount() * dot(model.transitions(action, state), later);
+}
+
+/// The value of repeating an action until the state changes. Solving for that loop at once spares
+/// the many sweeps that absorbing states would need.
+inline double backed_up_through_loop(const Model& model, Index action, Index state,
+                                     std::span<const double> values) {
+  double stay = 0;
+  double elsewhere = 0;
+  for (const auto& [next, chance] : model.transitions(action, state)) {
+    if (next == state) {
+      stay = chance;
+    } else {
+      elsewhere += chance * values[next];
+    }
+  }
+  const double value = model.reward(action, state) + model.discount() * elsewhere;
+  return stay == 0 ? value : value / (1 - model.discount() * stay);
+}
+
+bool changes_nothing(const Model& model, Index action) {
+  for (Index state = 0; state < model.states(); ++state) {
+    const SparseView next = model.transitions(action, state);
+    if (next.size() != 1 || next[0].index != state) return false;
+  }
+  return true;
+}
+
+/// The value of each state if the state were always seen.
+std::vector<double> solve_mdp(const Model& model, const Precision& precision) {
+  // Most actions of a large model only sense, and their worth does not depend on the values.
+  std::vector<Index> moves;
+  std::vector<double> staying(model.states(), -kInfinity);
+  for (Index action = 0; action < model.actions(); ++action) {
+    if (!changes_nothing(model, action)) {
+      moves.push_back(action);
+      continue;
+    }
+    for (Index state = 0; state < model.states(); ++state) {
+      staying[state] =
+          std::max(staying[state], model.reward(action, state) / (1 - model.discount()));
+    }
+  }
+
+  std::vector<double> values(model.states());
+  const auto update = [&](Index state) {
+    double value = staying[state];
+    for (const Index action : moves) {
+      value = std::max(value, backed_up_through_loop(model, action, state, values));
+    }
+    values[state] = value;
+  };
+  // Both ways, so that values spread fast however the states are numbered.
+  const auto sweep = [&] {
+    for (Index state = model.states(); state-- > 0;) update(state);
+    for (Index state = 0; state < model.states(); ++state) update(state);
+  };
+  solve_fixed_point(values, model.discount(), Side::kAbove, sweep, precision);
+  return values;
+}
+
+RowTable look_ahead(const Model& model, std::span<const double> later) {
+  RowTable table(model.states(), model.actions());
+  parallel_for(model.states(), kStatesPerJob, [&](Index state) {
+    for (Index action = 0; action < model.actions(); ++action) {
+      table[state][action] = backed_up(model, action, state, later);
+    }
+  });
+  return table;
+}
+
+/// Leaves the remaining values as they are once `stopped`: one step can take long on a dense model.
+void informed_step(const Model& model, const RowTable& later, RowTable& out,
+                   PerThread<RowTable::Outcomes>& scratch, const std::function<bool()>& stopped) {
+  constexpr Index kActionsPerPoll = 64;
+  const std::vector<double> best = best_by_state(later);
+  parallel_for(model.states(), kStatesPerJob / 8, [&](Index state) {
+    RowTable::Outcomes& outcomes = scratch.local();
+    for (Index action = 0; action < model.actions(); ++action) {
+      if (action % kActionsPerPoll == 0 && stopped()) return;
+      // A certain next state leaves nothing to be told late.
+      out[state][action] =
+          model.transitions(action, state).size() == 1
+              ? backed_up(model, action, state, best)
+              : model.reward(action, state) +
+                    model.discount() * later.informed_value(model, action, state, outcomes);
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<double> best_by_state(const RowTable& table) {
+  std::vector<double> best(table.rows());
+  for (Index state = 0; state < best.size(); ++state) {
+    best[state] = *std::max_element(table[state].begin(), table[state].end());
+  }
+  return best;
+}
+
+ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
+                        const Precision& precision) {
+  ActionValues bound;
+  std::vector<double> values =
+      horizon ? std::vector<double>(model.states()) : solve_mdp(model, precision);
+  for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
+    if (stage > 0) values = best_by_state(bound.back());
+    bound.push_back(look_ahead(model, values));
+  }
+  return bound;
+}
+
+ActionValues fast_informed_bound(const Model& model, std::optional<Index> horizon,
+                                 const Precision& precision) {
+  return inform(model, qmdp_bound(model, horizon, precision), horizon.has_value(), precision);
+}
+
+ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
+                    const Precision& precision) {
+  ActionValues bound = std::move(qmdp);
+  const SparseMatrix& transitions = model.data().transitions;
+  if (transitions.nonzeros() == transitions.rows()) return bound;  // Nothing to be told late.
+  const auto stopped = [&] { return precision.stop && precision.stop(); };
+  PerThread<RowTable::Outcomes> scratch;
+  for (std::size_t stage = 1; stage < bound.size() && !stopped(); ++stage) {
+    informed_step(model, bound[stage - 1], bound[stage], scratch, stopped);
+  }
+  if (finite || stopped()) return bound;
+
+  RowTable first = bound[0];
+  RowTable later(0, model.actions());
+  const auto sweep = [&] {
+    later = bound[0];
+    informed_step(model, later, bound[0], scratch, stopped);
+    // A partial sweep says nothing of the error, so it must not pass for a good one.
+    if (stopped()) bound[0][0][0] = 1e150;
+  };
+  solve_fixed_point(bound[0].cells(), model.discount(), Side::kAbove, sweep, precision);
+  // The shift to the safe side must not spoil the values that QMDP already had right.
+  std::ranges::transform(bound[0].cells(), first.cells(), bound[0].cells().begin(),
+                         std::ranges::min);
+  return bound;
+}
+
+Policy to_policy(const ActionValues& bound, bool finite) {
+  const auto states = static_cast<Index>(bound[0].rows());
+  Policy policy{.blocks = Blocks(states), .finite = finite};
+  for (const RowTable& table : bound) {
+    Stage& stage = policy.stages.emplace_back();
+    for (Index action = 0; action < table.width(); ++action) {
+      Node& node = stage.nodes.emplace_back();
+      node.action = action;
+      for (Index state = 0; state < states; ++state) node.values.push_back(table[state][action]);
+    }
+  }
+  return policy;
+}
+
+Policy blind_policy(const Model& model, std::optional<Index> horizon, const Precision& precision) {
+  Policy policy{.blocks = Blocks(model.states()), .finite = horizon.has_value()};
+  for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
+    policy.stages.push_back({.nodes = std::vector<Node>(model.actions()),
+                             .outside = worst_value(model, horizon ? stage + 1 : kInfinity)});
+  }
+  parallel_for(model.actions(), 1 + kStatesPerJob / model.states(), [&](Index action) {
+    std::vector<double> values(model.states());
+    if (!horizon) {
+      // Right at once wherever the reward does not change along the way.
+      for (Index state = 0; state < model.states(); ++state) {
+        values[state] = model.reward(action, state) / (1 - model.discount());
+      }
+      const auto sweep = [&] {
+        for (Index state = model.states(); state-- > 0;) {
+          values[state] = backed_up_through_loop(model, action, state, values);
+        }
+      };
+      solve_fixed_point(values, model.discount(), Side::kBelow, sweep, precision);
+    }
+    for (Index stage = 0; stage < policy.stages.size(); ++stage) {
+      Node& node = policy.stages[stage].nodes[action];
+      node.action = action;
+      if (!horizon || stage > 0) node.links = links_to(model, action);
+      node.values.reserve(model.states());
+      for (Index state = 0; state < model.states(); ++state) {
+        node.values.push_back(
+            std::max(backed_up(model, action, state, values), policy.stages[stage].outside));
+      }
+      values = node.values;
+    }
+  });
+  return policy;
+}
+
+}  // namespace pinch

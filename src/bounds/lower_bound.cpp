@@ -1,0 +1,234 @@
+#include "bounds/lower_bound.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "controllers/controller.hpp"
+
+namespace pinch {
+
+LowerBound::LowerBound(const Model& model, const Blocks& blocks, Policy seed,
+                       const ActionValues& upper)
+    : model_(&model),
+      blocks_(&blocks),
+      policy_(std::move(seed)),
+      seeds_(static_cast<Index>(policy_.stages[0].nodes.size())),
+      records_(policy_.stages.size(), std::vector<Record>(seeds_)),
+      regions_(policy_.stages.size() * blocks.size()),
+      root_lookups_(model.roots().size()) {
+  policy_.blocks = blocks;
+  for (const RowTable& table : upper) ceilings_.push_back(best_by_state(table));
+  stored_.vectors = policy_.stages.size() * seeds_;
+  stored_.values = stored_.vectors * model.states();
+}
+
+VectorSet::Query LowerBound::resume(SparseView belief, Index stage, Lookup& lookup) const {
+  if (lookup.generation != generation_ || records_[stage][lookup.best.node].freed) {
+    lookup = {.generation = generation_};
+  }
+  const auto count = static_cast<Index>(policy_.stages[stage].nodes.size());
+  return {belief, &lookup.best, std::exchange(lookup.seen, count)};
+}
+
+void LowerBound::improve(Index stage, Index block, std::span<const VectorSet::Query> queries,
+                         Workspace& workspace) const {
+  if (const Region* known = region(stage, block)) {
+    known->vectors.improve(queries, workspace.scan);
+    return;
+  }
+  for (const VectorSet::Query& query : queries) {
+    for (Index seed = query.first_id; seed < seeds_; ++seed) {
+      const double value = dot(query.belief, policy_.stages[stage].nodes[seed].values);
+      if (value > query.best->value) *query.best = {seed, value};
+    }
+  }
+}
+
+double LowerBound::look_up(SparseView belief, Index stage, Lookup& lookup,
+                           Workspace& workspace) const {
+  const VectorSet::Query query = resume(belief, stage, lookup);
+  improve(stage, blocks_->block_of(belief), {&query, 1}, workspace);
+  return lookup.best.value;
+}
+
+double LowerBound::look_up(std::span<const Successor> successors, Index stage,
+                           std::span<Lookup> lookups, Workspace& workspace) const {
+  std::vector<VectorSet::Query>& queries = workspace.queries;
+  Index queued_block = kNone;
+  const auto flush = [&] {
+    if (!queries.empty()) improve(stage, queued_block, queries, workspace);
+    queries.clear();
+  };
+  for (std::size_t index = 0; index < successors.size(); ++index) {
+    const Index block = blocks_->block_of(successors[index].belief);
+    if (block != queued_block) flush();
+    queued_block = block;
+    queries.push_back(resume(successors[index].belief, stage, lookups[index]));
+  }
+  flush();
+
+  double expected = 0;
+  for (std::size_t index = 0; index < successors.size(); ++index) {
+    expected += successors[index].probability * lookups[index].best.value;
+  }
+  return expected;
+}
+
+double LowerBound::action_value(SparseView belief, Index stage, Index action,
+                                std::vector<Lookup>& lookups, Workspace& workspace) const {
+  const double reward = dot(belief, model_->rewards(action));
+  if (next_stage(stage) == kNone) return reward;
+  const std::span<const Successor> successors = workspace.updater.successors(belief, action);
+  lookups.resize(successors.size());
+  return reward + model_->discount() * look_up(successors, next_stage(stage), lookups, workspace);
+}
+
+Node LowerBound::make_node(SparseView belief, Index stage, Index action,
+                           std::span<const Lookup> lookups, Workspace& workspace) const {
+  Node node{.action = action, .block = blocks_->block_of(belief)};
+  if (next_stage(stage) == kNone) {
+    for (const Index state : blocks_->states(node.block)) {
+      node.values.push_back(model_->reward(action, state));
+    }
+    return node;
+  }
+  node.links.reserve(lookups.size());
+  for (const Successor& next : workspace.updater.successors(belief, action)) {
+    node.links.push_back({next.observation, lookups[node.links.size()].best.node});
+  }
+
+  // An observation that cannot occur here matters only at other beliefs, where the choice of the
+  // newest similar node is a better guess than a seed.
+  const Region* known = region(stage, node.block);
+  const Index similar = known == nullptr ? kNone : known->latest[action];
+  workspace.backup.complete(node, policy_.stages[next_stage(stage)], [&](Index observation) {
+    return similar == kNone ? lookups[0].best.node
+                            : policy_.stages[stage].nodes[similar].next(observation);
+  });
+  return node;
+}
+
+void LowerBound::enter(Index id, Index stage) {
+  const std::vector<Node>& nodes = policy_.stages[stage].nodes;
+  const Node& node = nodes[id];
+  std::unique_ptr<Region>& home = regions_[std::size_t{stage} * blocks_->size() + node.block];
+  if (!home) {
+    home = std::make_unique<Region>(Region{VectorSet(*blocks_, node.block, ceilings_[stage]),
+                                           std::vector<Index>(model_->actions(), kNone)});
+    for (Index seed = 0; seed < seeds_; ++seed) home->vectors.add(seed, nodes[seed]);
+  }
+  home->vectors.add(id, node);
+  home->latest[node.action] = id;
+  ++stored_.vectors;
+  stored_.values += node.values.size();
+}
+
+Index LowerBound::add(Node node, Index stage, SparseView witness) {
+  const auto id = static_cast<Index>(records_[stage].size());
+  policy_.stages[stage].nodes.push_back(std::move(node));
+  records_[stage].push_back({witness, now_});
+  enter(id, stage);
+  return id;
+}
+
+void LowerBound::adopt(const Policy& policy) {
+  std::vector<Index> offsets;
+  for (const std::vector<Record>& records : records_) offsets.push_back(records.size());
+  for (Index stage = 0; stage < policy.stages.size(); ++stage) {
+    for (Node node : policy.stages[stage].nodes) {
+      for (Link& link : node.links) link.node += offsets[next_stage(stage)];
+      add(std::move(node), stage, {});
+    }
+  }
+}
+
+void LowerBound::adopt(const Stage& controller,
+                       const std::function<SparseView(Index)>& witness_of) {
+  const auto offset = static_cast<Index>(records_[0].size() - seeds_);
+  for (Index id = seeds_; id < controller.nodes.size(); ++id) {
+    Node node = controller.nodes[id];
+    for (Link& link : node.links) link.node += link.node < seeds_ ? 0 : offset;
+    const SparseView given = witness_of(id);
+    auto witness = std::make_shared<const Belief>(given.begin(), given.end());
+    add(std::move(node), 0, *witness);
+    records_[0].back().own_witness = std::move(witness);
+  }
+}
+
+double LowerBound::start_value(Workspace& workspace) {
+  const auto stage = static_cast<Index>(policy_.stages.size() - 1);
+  double value = 0;
+  Lookup* lookup = root_lookups_.data();
+  for (const auto& [probability, belief] : model_->roots()) {
+    // Here alone, the full-length nodes compete within a block too.
+    const VectorSet::Query query = resume(belief, stage, *lookup);
+    const Index block = blocks_->block_of(belief);
+    improve(stage, block, {&query, 1}, workspace);
+    if (block != kWhole) improve(stage, kWhole, {&query, 1}, workspace);
+    value += probability * lookup->best.value;
+    touch(*lookup++, stage, now_);
+  }
+  return value;
+}
+
+std::vector<Index> LowerBound::starts() const {
+  std::vector<Index> starts;
+  for (const Lookup& lookup : root_lookups_) starts.push_back(lookup.best.node);
+  return starts;
+}
+
+std::size_t LowerBound::added() const {
+  std::size_t count = 0;
+  for (const std::vector<Record>& records : records_) count += records.size();
+  return count;
+}
+
+LowerBound::Size LowerBound::competing() const {
+  Size size;
+  for (std::size_t index = 0; index < regions_.size(); ++index) {
+    if (!regions_[index]) continue;
+    const std::size_t count = regions_[index]->vectors.ids().size();
+    size.vectors += count;
+    size.values += count * blocks_->states(index % blocks_->size()).size();
+  }
+  return size;
+}
+
+LowerBound::Size LowerBound::reachable() const {
+  const std::vector<std::vector<bool>> reached = reachable_nodes(policy_, starts());
+  Size size;
+  for (std::size_t stage = 0; stage < reached.size(); ++stage) {
+    for (Index id = 0; id < reached[stage].size(); ++id) {
+      if (!reached[stage][id]) continue;
+      ++size.vectors;
+      size.values += policy_.stages[stage].nodes[id].values.size();
+    }
+  }
+  return size;
+}
+
+Policy LowerBound::policy() const { return reachable_part(policy_, starts()); }
+
+Policy LowerBound::seeds() const {
+  std::vector<Index> ids(seeds_);
+  std::iota(ids.begin(), ids.end(), 0);
+  return reachable_part(policy_, ids);
+}
+
+Policy LowerBound::release() && {
+  regions_.clear();
+  keep_reachable(policy_, starts());
+  return std::move(policy_);
+}
+
+void LowerBound::replace(Stage controller) {
+  policy_.stages[0] = std::move(controller);
+  records_[0].assign(policy_.stages[0].nodes.size(), {{}, now_});
+  for (auto& each : regions_) each.reset();
+  stored_ = {seeds_, std::size_t{seeds_} * model_->states()};
+  for (Index id = seeds_; id < records_[0].size(); ++id) enter(id, 0);
+  ++generation_;
+}
+
+}  // namespace pinch

@@ -1,0 +1,23 @@
+// What a controller earns, found by solving its equations instead of by simulation.
+#pragma once
+
+#include "base/fixed_point.hpp"
+#include "pinch/policy.hpp"
+
+namespace pinch {
+
+/// Replaces the values of a discounted controller, which are a first guess and may be missing, by
+/// earned ones, and returns how far below the truth they can be. An observation without a link
+/// leads to the worst value.
+double evaluate_controller(const Model& model, StochasticController& controller,
+                           const Precision& precision);
+
+/// Gives each node of a deterministic controller the values that following its links earns, with
+/// nothing after the last step of a horizon. Without a horizon, the discount must be below one.
+void evaluate_links(const Model& model, Policy& policy);
+
+/// The expected return of a deterministic or stochastic controller that starts in the nodes that
+/// its stored values favour. Throws an `InputError` for any other policy.
+double exact_return(const Model& model, Policy policy);
+
+}  // namespace pinch

@@ -1,0 +1,188 @@
+#include "io/models/pomdp/expand.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace pinch::pomdp {
+namespace {
+
+/// Where one of the statements that make up a row stands.
+std::size_t some_offset(const Row& row) {
+  std::span<const Cell> longest;
+  for (const auto layer : row.layers()) longest = layer.size() > longest.size() ? layer : longest;
+  return longest.empty() ? row.base().offset : longest.back().offset;
+}
+
+}  // namespace
+
+/// An upper bound on the entries, and on the work of resolving them.
+std::size_t Expander::count_entries(const Table& table, Index columns) {
+  const std::size_t before = entries_spent_;
+  for (Index action = 0; action < preamble_.actions.size; ++action) {
+    for (Index state = 0; state < preamble_.states.size; ++state) {
+      const Row row = table.row(action, state);
+      const Cell& base = row.base();
+      std::size_t filled = base.value != 0 ? columns : 0;
+      if (base.fill != Fill::kValue) filled = base.fill == Fill::kReset ? start_.size() : 1;
+      entries_spent_ += filled + row.cells();
+      if (entries_spent_ <= limits_.entries) continue;
+      diagnostics_.fail(filled > row.cells() ? base.offset : some_offset(row),
+                        fmt::format("the model is too large: with its wildcards and keywords "
+                                    "expanded, it passes the limit of {} probabilities for a file "
+                                    "of this size",
+                                    limits_.entries));
+    }
+  }
+  return entries_spent_ - before;
+}
+
+/// Fills `resolved_`, and returns the offset of the last cell that counts.
+std::size_t Expander::resolve(const Row& row, Index state, Index columns) {
+  const Cell& base = row.base();
+  std::uint32_t last = base.offset;
+  cells_.clear();
+  for (const auto layer : row.layers()) {
+    const auto sorted = static_cast<std::ptrdiff_t>(cells_.size());
+    for (const Cell& cell : layer) {
+      if (cell.offset > base.offset) cells_.push_back(cell);
+      last = std::max(last, cell.offset);
+    }
+    if (sorted == 0 || sorted == std::ssize(cells_)) continue;
+    std::ranges::inplace_merge(cells_, cells_.begin() + sorted, {}, [](const Cell& cell) {
+      return std::pair(cell.column, cell.offset);
+    });
+  }
+
+  resolved_.clear();
+  auto cell = cells_.begin();
+  // Emits the cells up to a column, and says whether one of them is at that column.
+  const auto overridden = [&](Index column) {
+    Index emitted = kNone;
+    for (; cell != cells_.end() && cell->column <= column; ++cell) {
+      emitted = cell->column;
+      const bool repeated = cell + 1 != cells_.end() && cell[1].column == emitted;
+      if (!repeated && cell->value != 0) resolved_.push_back({emitted, cell->value});
+    }
+    return emitted == column;
+  };
+  const auto fill = [&](const Entry& entry) {
+    if (!overridden(entry.index)) resolved_.push_back(entry);
+  };
+  if (base.fill == Fill::kIdentity) {
+    fill({state, 1});
+  } else if (base.fill == Fill::kReset) {
+    std::ranges::for_each(start_, fill);
+  } else if (base.value != 0) {
+    for (Index column = 0; column < columns; ++column) fill({column, base.value});
+  }
+  overridden(columns);
+  return last;
+}
+
+SparseMatrix Expander::distributions(Table table, Keyword which) {
+  const Index states = preamble_.states.size;
+  const Index actions = preamble_.actions.size;
+  const Index columns = which == Keyword::kTransition ? states : preamble_.observations.size;
+  table.index(actions, states);
+  SparseMatrix matrix;
+  const std::size_t rows = std::size_t{actions} * states;
+  const std::size_t entries = count_entries(table, columns);
+  require_memory(static_cast<double>(rows), static_cast<double>(entries));
+  matrix.reserve(rows, entries);
+  for (Index action = 0; action < actions; ++action) {
+    Index first_missing = kNone;
+    std::size_t missing = 0;
+    for (Index state = 0; state < states; ++state) {
+      const Row row = table.row(action, state);
+      const std::size_t offset = resolve(row, state, columns);
+      if (row.base().fill != Fill::kSpoilt && !renormalizer_.fix(resolved_, offset)) {
+        if (offset != 0) {
+          report_sum(which, action, state, offset);
+        } else if (missing++ == 0) {
+          first_missing = state;
+        }
+      }
+      matrix.add_row(resolved_);
+    }
+    if (missing > 0) report_missing(which, action, first_missing, missing);
+  }
+  return matrix;
+}
+
+void Expander::report_missing(Keyword which, Index action, Index first_state, std::size_t count) {
+  const bool transition = which == Keyword::kTransition;
+  std::string states = "any state";
+  if (count < preamble_.states.size) {
+    states = preamble_.states.describe(first_state);
+    if (count > 1) states += fmt::format(" and {}", counted(count - 1, "other state"));
+  }
+  diagnostics_.error(
+      preamble_.actions.declaration(action),
+      fmt::format("missing {} row{}: no {} probabilities are given for {} {} {}",
+                  transition ? 'T' : 'O', count == 1 ? "" : "s",
+                  transition ? "transition" : "observation", preamble_.actions.describe(action),
+                  transition ? "from" : "on reaching", states));
+}
+
+void Expander::report_sum(Keyword which, Index action, Index state, std::size_t offset) {
+  const bool transition = which == Keyword::kTransition;
+  diagnostics_.error(
+      offset, fmt::format("the {} row for {} {} {}, last set here, sums to {:.7g}, not 1",
+                          transition ? 'T' : 'O', preamble_.actions.describe(action),
+                          transition ? "from" : "on reaching", preamble_.states.describe(state),
+                          sum(resolved_)));
+}
+
+double Expander::reward_on_reaching(const Row& row, Index reached, SparseView emissions) {
+  const Cell& for_any = row.latest(reached, kAll, row.base());
+  if (!row.names_observations(reached) && !row.names_observations(kAll)) return for_any.value;
+  lookups_spent_ += emissions.size();
+  if (lookups_spent_ > limits_.entries) {
+    diagnostics_.fail(some_offset(row),
+                      fmt::format("the model is too large: rewards by observation pass the limit "
+                                  "of {} cases to average over for a file of this size",
+                                  limits_.entries));
+  }
+  double reward = 0;
+  for (const auto& [observation, chance] : emissions) {
+    reward +=
+        chance * row.latest(reached, observation, row.latest(kAll, observation, for_any)).value;
+  }
+  return reward;
+}
+
+std::vector<double> Expander::expected_rewards(Table table, const ModelData& data) {
+  const Index states = preamble_.states.size;
+  table.index(preamble_.actions.size, states);
+  std::vector<double> rewards(data.transitions.rows());
+  // Rows that differ in nothing but their state share what reaching a state is worth.
+  struct Known {
+    const Cell* base = nullptr;
+    double reward = 0;
+  };
+  std::vector<Known> known;
+  for (Index action = 0; action < preamble_.actions.size; ++action) {
+    known.assign(states, {});
+    const std::size_t first = std::size_t{action} * states;
+    for (Index state = 0; state < states; ++state) {
+      const Row row = table.row(action, state);
+      double& reward = rewards[first + state];
+      if (row.cells() == 0) {
+        reward = row.base().value;
+        continue;
+      }
+      const Cell* shared = row.has_cells_for_state() ? nullptr : &row.base();
+      for (const auto& [reached, chance] : data.transitions.row(first + state)) {
+        if (shared == nullptr || known[reached].base != shared) {
+          known[reached] = {shared,
+                            reward_on_reaching(row, reached, data.emissions.row(first + reached))};
+        }
+        reward += chance * known[reached].reward;
+      }
+    }
+  }
+  return rewards;
+}
+
+}  // namespace pinch::pomdp

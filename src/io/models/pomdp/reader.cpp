@@ -1,0 +1,185 @@
+#include "io/models/pomdp/reader.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/models/pomdp/expand.hpp"
+#include "io/models/pomdp/start.hpp"
+#include "io/models/pomdp/table_statement.hpp"
+
+namespace pinch::pomdp {
+namespace {
+
+constexpr std::size_t kRowsPerByte = 4;
+constexpr std::size_t kEntriesPerByte = 32;
+
+/// Makes an MDP into a POMDP whose observation is the state reached.
+void reveal_states(ModelData& data) {
+  const Index states = data.states.size();
+  data.observations = data.states;
+  data.visible_values = states;
+  data.emissions.reserve(data.transitions.rows(), data.transitions.rows());
+  for (std::size_t row = 0; row < data.transitions.rows(); ++row) {
+    const Entry seen{static_cast<Index>(row % states), 1};
+    data.emissions.add_row({&seen, 1});
+  }
+}
+
+class Reader {
+ public:
+  explicit Reader(Diagnostics& diagnostics)
+      : diagnostics_(diagnostics),
+        source_(diagnostics.source()),
+        limits_(size_limits(source_.text().size(), kRowsPerByte, kEntriesPerByte)),
+        preamble_(diagnostics, limits_) {}
+
+  ParsedModel read(const ReadOptions& options) {
+    for_each_statement(source_.text(), [&](const Statement& statement) { visit(statement); });
+    if (last_head_.empty()) diagnostics_.fail(0, "the file is empty: it holds no model");
+    const std::size_t body = source_.offset_of(first_use_.empty() ? last_head_ : first_use_);
+    if (preamble_.discount_word.empty() && !options.discount && !diagnostics_.failed()) {
+      diagnostics_.error(body,
+                         "the discount is missing; add a line such as 'discount: 0.95' "
+                         "before this, or pass --discount");
+    }
+    preamble_.close(body);
+    ParsedModel parsed{expand()};
+    parsed.data.discount = options.discount.value_or(preamble_.discount.value_or(1));
+    if (preamble_.discount) parsed.discount_offset = source_.offset_of(preamble_.discount_word);
+    return parsed;
+  }
+
+ private:
+  void visit(const Statement& statement) {
+    last_head_ = statement.head;
+    switch (statement.keyword) {
+      case Keyword::kTransition:
+        return add_to(transitions_, statement);
+      case Keyword::kEmission:
+        return add_to(emissions_, statement);
+      case Keyword::kReward:
+        return add_to(rewards_, statement);
+      case Keyword::kStart:
+      case Keyword::kStartInclude:
+      case Keyword::kStartExclude:
+        return keep_start(statement);
+      case Keyword::kEnd:
+        if (statement.words.empty()) diagnostics_.error(statement.head, "expected a state");
+        end_states_.insert(end_states_.end(), statement.words.begin(), statement.words.end());
+        return;
+      case Keyword::kUnknown:
+        return refuse_keyword(statement.head);
+      case Keyword::kMissing:
+        return refuse_stray(statement.head);
+      default:
+        return preamble_.declare(statement);
+    }
+  }
+
+  void add_to(Table& table, const Statement& statement) {
+    if (first_use_.empty()) first_use_ = statement.head;
+    preamble_.close(source_.offset_of(statement.head));
+    if (statement.keyword == Keyword::kEmission && preamble_.fully_observed()) {
+      diagnostics_.fail(source_.offset_of(statement.head),
+                        "expected a line 'observations: ...' before the first T, O or R line");
+    }
+    add_statement(statement, preamble_, table, diagnostics_);
+  }
+
+  void keep_start(const Statement& statement) {
+    if (first_use_.empty()) first_use_ = statement.head;
+    if (!start_) {
+      start_ = statement;
+      return;
+    }
+    diagnostics_.error(statement.head,
+                       fmt::format("the start is already given on line {}",
+                                   source_.place(source_.offset_of(start_->head)).line));
+  }
+
+  /// Names the whole of a keyword of several words, such as `prio 1`.
+  void refuse_keyword(std::string_view word) {
+    const std::string_view before = source_.text().substr(0, source_.offset_of(word));
+    const std::size_t line = before.find_last_of("\r\n") + 1;
+    if (before.find(':', line) == std::string_view::npos) {
+      const std::size_t first = source_.text().find_first_not_of(" \t", line);
+      word = source_.text().substr(first, before.size() + word.size() - first);
+    }
+    std::vector<std::string_view> known = keyword_spellings();
+    known.insert(known.end(), {"start include", "start exclude"});
+    const std::string hint = did_you_mean(word, known);
+    diagnostics_.error(word, fmt::format("unknown keyword {}{}", quote(word),
+                                         hint.empty() ? "; is the file in another dialect of the "
+                                                        ".pomdp format?"
+                                                      : hint));
+    // The statement may have been meant for either table.
+    override_rows(transitions_, kAll, kAll, Fill::kSpoilt);
+    override_rows(emissions_, kAll, kAll, Fill::kSpoilt);
+  }
+
+  void refuse_stray(std::string_view word) {
+    if (keyword_of(word) != Keyword::kUnknown) {
+      return diagnostics_.error(word, fmt::format("expected ':' after {}", quote(word)));
+    }
+    diagnostics_.error(word, fmt::format("expected a statement such as 'states: 2', not {}; a "
+                                         "comment starts with '#'",
+                                         quote(word)));
+  }
+
+  void end_episodes() {
+    for (const std::string_view word : end_states_) {
+      const Index state = preamble_.states.find(word);
+      if (state == kNone) {
+        diagnostics_.error(word, preamble_.states.unknown(word));
+        continue;
+      }
+      override_rows(transitions_, kAll, state, Fill::kIdentity);
+      override_rows(rewards_, kAll, state, Fill::kValue);
+    }
+  }
+
+  ModelData expand() {
+    ModelData data{.states = preamble_.states.to_names(),
+                   .actions = preamble_.actions.to_names(),
+                   .observations = preamble_.observations.to_names(),
+                   .objective = preamble_.objective};
+    Renormalizer renormalizer;
+    data.start = read_start(start_, preamble_.states, renormalizer, diagnostics_);
+    end_episodes();
+    Expander expander(preamble_, data.start, limits_, renormalizer, diagnostics_);
+    data.transitions = expander.distributions(std::move(transitions_), Keyword::kTransition);
+    if (preamble_.fully_observed()) {
+      reveal_states(data);
+    } else {
+      data.emissions = expander.distributions(std::move(emissions_), Keyword::kEmission);
+    }
+    diagnostics_.throw_errors();
+    renormalizer.report(diagnostics_);
+    data.rewards = expander.expected_rewards(std::move(rewards_), data);
+    if (data.objective == Objective::kCost) {
+      for (double& reward : data.rewards) reward = 0 - reward;
+    }
+    return data;
+  }
+
+  Diagnostics& diagnostics_;
+  const Source& source_;
+  SizeLimits limits_;
+  Preamble preamble_;
+  std::string_view first_use_;  ///< The head of the first statement after the preamble.
+  std::string_view last_head_;
+  std::optional<Statement> start_;
+  std::vector<std::string_view> end_states_;
+  Table transitions_;
+  Table emissions_;
+  Table rewards_;
+};
+
+}  // namespace
+
+ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
+  return Reader(diagnostics).read(options);
+}
+
+}  // namespace pinch::pomdp

@@ -1,0 +1,66 @@
+// The variables of a POMDPX model, and how their values combine into flat indices.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/models/pomdpx/document.hpp"
+#include "io/text/words.hpp"
+
+namespace pinch::pomdpx {
+
+/// Each state variable is two variables: one before a step and one after it.
+enum class Role { kPrevious, kCurrent, kAction, kObservation, kReward };
+
+struct Variable {
+  std::string_view name;
+  Role role;
+  Index size = 0;  ///< Zero if it declares no values.
+  NameIndex values;
+  char prefix = 's';  ///< Names the values of a `NumValues`.
+  bool visible = false;
+  Index stride = 0;  ///< Of its value in the flat index of its role.
+
+  /// Gives `kNone` for a word that is no value.
+  Index find(std::string_view word) const;
+  std::string unknown(std::string_view word) const;
+  std::string value_name(Index value) const;
+};
+
+/// Variables by number, the slowest first.
+using Group = std::vector<Index>;
+
+class Variables {
+ public:
+  /// Throws if the flat model would be past the limits.
+  Variables(const Document& document, Element section);
+
+  const Variable& operator[](Index number) const { return all_[number]; }
+  Index count() const { return static_cast<Index>(all_.size()); }
+
+  /// Throws unless the word names a variable that can be used.
+  Index find(std::string_view word) const;
+  /// The same state variable before the step.
+  static Index previous(Index current) { return current - 1; }
+
+  /// Visible state variables come before hidden ones; otherwise the order is as declared.
+  Group group(Role role) const;
+  Group visible() const;
+  /// The number of combinations, which for a group of one role fits an `Index`.
+  double combinations(const Group& group) const;
+  /// Joins the values' names, where that is unambiguous and of a reasonable size.
+  Names names(const Group& group) const;
+
+ private:
+  void declare(Element element, const char* attribute, Role role);
+  void read_values(Element element, Variable& variable) const;
+  bool read_visible(Element element) const;
+  void check_size(Element section) const;
+
+  const Document* document_;
+  std::vector<Variable> all_;
+  NameIndex numbers_;
+};
+
+}  // namespace pinch::pomdpx

@@ -1,0 +1,39 @@
+// What every model reader asks of a file's numbers, which people have rounded.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "io/text/source.hpp"
+#include "pinch/sparse.hpp"
+
+namespace pinch {
+
+/// How far a row may miss one. The excess keeps a row that misses by exactly 0.002 inside.
+inline constexpr double kSumTolerance = 0.002 + 1e-12;
+
+inline bool sums_to_one(double total) { return std::abs(total - 1) <= kSumTolerance; }
+
+/// Each says what is wrong with a value, or nothing if it is in range. A probability may pass one
+/// by as much as a row may.
+std::string probability_fault(double value);
+std::string reward_fault(double value);
+std::string discount_fault(double value);
+
+/// Rescales rows to sum to one, and says so once if any needed more than a last digit's worth.
+class Renormalizer {
+ public:
+  /// Returns false, and changes nothing, if the row is too far from one.
+  bool fix(std::span<Entry> row, std::size_t offset);
+
+  void report(Diagnostics& diagnostics) const;
+
+ private:
+  std::size_t rows_ = 0;
+  double worst_sum_ = 1;
+  std::size_t worst_offset_ = 0;
+};
+
+}  // namespace pinch

@@ -1,0 +1,32 @@
+// pomdp-solve's `.pg`: for each node a line with its number, its action and, by observation, its
+// successors. A policy with a horizon is unrolled: the nodes of the first decision come first, and
+// those of the last have `-` for every successor.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/text/atomic_file.hpp"
+#include "io/text/source.hpp"
+#include "pinch/policy.hpp"
+
+namespace pinch {
+
+std::size_t graph_bytes(const Policy& policy, const Model& model);
+
+void write_graph(AtomicFile& file, const Policy& policy, const Model& model);
+
+/// One stage, with its links numbered as they are.
+void write_graph(AtomicFile& file, const Stage& stage, const Model& model);
+
+/// The controller that a file describes, with no values yet.
+Policy read_graph(const Source& source, const Model& model);
+
+/// Gives such a controller the values that it earns. Throws an `InputError` if that is too costly.
+void evaluate_graph(Policy& graph, const Model& model);
+
+/// Makes vectors into the first decision of such a controller. If the two do not belong together,
+/// it changes nothing and says why.
+std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Model& model);
+
+}  // namespace pinch

@@ -1,0 +1,75 @@
+// Reads and writes policies in every format that Pinch knows.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/text/atomic_file.hpp"
+#include "io/text/source.hpp"
+#include "pinch/model.hpp"
+#include "pinch/policy.hpp"
+
+namespace pinch {
+
+enum class PolicyFormat {
+  kAlpha,  ///< pomdp-solve's vectors, `.alpha`.
+  kGraph,  ///< pomdp-solve's controller, `.pg`.
+  kAppl,   ///< APPL's XML, `.policy`.
+  kJson,   ///< Ours, `.json`.
+};
+
+/// By `PolicyFormat`. Each is also its files' suffix.
+inline constexpr std::array<const char*, 4> kPolicyFormatNames{"alpha", "pg", "policy", "json"};
+
+std::optional<PolicyFormat> policy_format(std::string_view name);
+
+/// The prefix with the format's suffix appended.
+std::filesystem::path policy_path(const std::string& prefix, PolicyFormat format);
+
+/// Whether the format can express the policy: JSON always can, the others need alpha vectors, and
+/// `.pg` links too.
+bool can_hold(PolicyFormat format, const Policy& policy);
+
+/// About how large the file would be; quick even for a large policy.
+std::size_t estimated_bytes(const Policy& policy, const Model& model, PolicyFormat format);
+
+/// Writes atomically and at full precision. Throws an `OutputError`.
+void write_policy(const std::filesystem::path& path, PolicyFormat format, const Policy& policy,
+                  const Model& model, const std::string& model_name);
+
+/// One stage as an `.alpha` file, by default with the digits that read back as the same values.
+void write_stage_alpha(const std::filesystem::path& path, const Stage& stage, const Blocks& blocks,
+                       std::optional<int> decimals = {});
+
+/// One stage as a `.pg` file, whose successors are rows of the stage that it links into.
+void write_stage_graph(const std::filesystem::path& path, const Stage& stage, const Model& model);
+
+struct PolicyFile {
+  Policy policy;
+  /// What the user should know although the file was accepted.
+  std::vector<std::string> warnings;
+  /// The file named was a `.pg`, so it is the controller that the user means.
+  bool from_graph = false;
+};
+
+/// Judges by content. Throws an `InputError` if the text is no policy.
+PolicyFormat policy_format_of(const Source& source);
+
+/// Chooses the reader by content, and checks that the policy fits the model. An `.alpha` and a
+/// `.pg` file side by side are read together. Throws an `InputError`.
+PolicyFile read_policy_file(const Source& source, const Model& model);
+PolicyFile read_policy_file(const std::string& path, const Model& model);
+
+/// The same, without the warnings.
+Policy read_policy(const std::string& path, const Model& model);
+
+/// The vectors of a file of terminal values, which any `.alpha` file is.
+std::vector<std::vector<double>> read_terminal_values(const std::string& path, const Model& model);
+
+/// A file of beliefs, with one number per state for each.
+std::vector<SparseVector> read_beliefs(const std::string& path, const Model& model);
+
+}  // namespace pinch

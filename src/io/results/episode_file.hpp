@@ -1,0 +1,28 @@
+// The steps of simulated episodes as CSV, by the model's names.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "agents/simulator.hpp"
+#include "io/text/text_sink.hpp"
+
+namespace pinch {
+
+/// Appears, whole, on `commit`. Failures are `OutputError`s.
+class EpisodeFile {
+ public:
+  EpisodeFile(const std::filesystem::path& path, const Model& model,
+              std::vector<std::string> players);
+
+  void add(const Step& step);
+  void commit();
+
+ private:
+  AtomicFile file_;
+  const Model* model_;
+  std::vector<std::string> players_;
+  TextSink sink_;
+};
+
+}  // namespace pinch
