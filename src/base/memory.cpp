@@ -1,13 +1,18 @@
 #include "base/memory.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <limits>
+#include <mutex>
 #include <string>
 
 #include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "base/control_group.hpp"
 
 namespace pinch {
 namespace {
@@ -26,33 +31,38 @@ std::size_t available_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
 }
 
-std::size_t limit_in(const std::string& path) {
-  std::size_t bytes = 0;
-  return std::ifstream(path) >> bytes ? bytes : kUnlimited;
-}
-
-/// Containers and schedulers such as Slurm set their limit on our group or on one above it.
 std::size_t control_group_bytes() {
-  std::size_t least = kUnlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const std::string root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    const char* file = unified ? "/memory.max" : "/memory.limit_in_bytes";
-    for (std::string group = root + line.substr(line.rfind(':') + 1); group.size() >= root.size();
-         group.erase(group.rfind('/'))) {
-      least = std::min(least, limit_in(group + file));
-    }
-  }
-  return least;
+  const std::optional<std::size_t> free = control_group_free_bytes();
+  return free ? *free + resident_bytes() : kUnlimited;
 }
 
+/// What `ulimit -v` and `ulimit -d` allow.
 std::size_t address_space_bytes() {
-  rlimit limit{};
-  getrlimit(RLIMIT_AS, &limit);
-  // Stacks, allocator arenas and spare capacity take addresses without being resident.
-  return limit.rlim_cur == RLIM_INFINITY ? kUnlimited : limit.rlim_cur / 2;
+  rlimit all{};
+  rlimit data{};
+  getrlimit(RLIMIT_AS, &all);
+  getrlimit(RLIMIT_DATA, &data);
+  return std::min(all.rlim_cur, data.rlim_cur);
+}
+
+// A new-handler can reach nothing but a global.
+struct {
+  std::mutex mutex;
+  void* start = MAP_FAILED;
+  std::size_t bytes = 0;
+  std::atomic<bool> spent = false;
+} reserve;
+
+void release_reserve() {
+  const std::lock_guard lock(reserve.mutex);
+  if (reserve.start != MAP_FAILED) munmap(reserve.start, reserve.bytes);
+  reserve.start = MAP_FAILED;
+}
+
+void spend_reserve() {
+  release_reserve();
+  reserve.spent = true;
+  std::set_new_handler(nullptr);  // The next failure throws.
 }
 
 }  // namespace
@@ -65,14 +75,35 @@ std::size_t resident_bytes() {
 }
 
 std::size_t usable_bytes() {
-  return std::min({available_bytes(), control_group_bytes(), address_space_bytes()}) / 10 * 8;
+  // Stacks, allocator arenas and spare capacity take addresses without being resident.
+  return std::min({available_bytes(), control_group_bytes(), address_space_bytes() / 2}) / 10 * 8;
+}
+
+std::size_t allowed_bytes(std::optional<double> megabytes) {
+  if (!megabytes) return usable_bytes();
+  const double bytes = std::min(*megabytes * (1 << 20), 0x1p62);
+  return std::min(static_cast<std::size_t>(bytes), control_group_bytes());
 }
 
 void release_free_memory() { malloc_trim(0); }
 
 std::size_t working_bytes(std::size_t limit) {
   constexpr std::size_t kForWriting = 3 << 20;
-  return limit - std::min(limit, kForWriting + limit / 50);
+  return reserve.spent ? 0 : limit - std::min(limit, kForWriting + limit / 50);
+}
+
+MemoryReserve::MemoryReserve() : earlier_handler_(std::set_new_handler(spend_reserve)) {
+  constexpr std::size_t kWithoutLimit = std::size_t{256} << 20;
+  const std::size_t limit = address_space_bytes();
+  reserve.bytes = limit == kUnlimited ? kWithoutLimit : limit / 5;
+  reserve.start = mmap(nullptr, reserve.bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+MemoryReserve::~MemoryReserve() {
+  std::set_new_handler(earlier_handler_);
+  release_reserve();
+  reserve.spent = false;
 }
 
 }  // namespace pinch

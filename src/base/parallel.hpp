@@ -14,10 +14,16 @@ namespace pinch {
 std::size_t thread_slots();
 std::size_t thread_slot();
 
-/// Runs `work` with at most this many threads; zero means one per core.
+/// The cores that this process may use, given its affinity and its control group's CPU quota.
+int usable_cores();
+
+/// Keeps the whole process to `usable_cores`, outside `with_threads` too. It is for programs.
+void keep_to_cpu_quota();
+
+/// Runs `work` with at most this many threads; zero means one per usable core.
 void with_threads(int threads, const std::function<void()>& work);
 
-/// Calls `job(begin, end)` on ranges that cover [0, count).
+/// Calls `job(begin, end)` on ranges that cover [0, count), or throws what a job threw.
 void parallel_ranges(std::size_t count, std::size_t grain,
                      const std::function<void(std::size_t, std::size_t)>& job);
 
