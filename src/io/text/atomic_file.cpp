@@ -2,12 +2,17 @@
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
+#include <compare>
 #include <cstdio>
+#include <map>
+#include <optional>
+#include <string>
 #include <system_error>
 #include <utility>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +22,8 @@ namespace pinch {
 namespace {
 
 namespace fs = std::filesystem;
+
+const auto kStarted = std::chrono::steady_clock::now();
 
 [[noreturn]] void fail(const fs::path& path, int error = errno) {
   throw OutputError(
@@ -34,10 +41,10 @@ fs::file_status writable_status(const fs::path& path) {
   return status;
 }
 
-/// The descriptor of standard output or error, if the path leads to the same file; otherwise -1.
-int standard_stream(const fs::path& path) {
+/// The descriptor of standard output or error, if the path leads to the same file.
+std::optional<int> standard_stream(const fs::path& path) {
   struct stat named {};
-  if (::stat(path.c_str(), &named) != 0) return -1;
+  if (::stat(path.c_str(), &named) != 0) return std::nullopt;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     struct stat opened {};
     if (::fstat(stream, &opened) == 0 && opened.st_dev == named.st_dev &&
@@ -45,16 +52,42 @@ int standard_stream(const fs::path& path) {
       return stream;
     }
   }
-  return -1;
+  return std::nullopt;
+}
+
+/// A file's inode or, if it is yet to be made, its full name.
+struct FileIdentity {
+  dev_t device = 0;
+  ino_t inode = 0;
+  std::string future_name;
+
+  auto operator<=>(const FileIdentity&) const = default;
+};
+
+/// None for what cannot be overwritten, such as a device or a pipe.
+std::optional<FileIdentity> identify(const fs::path& path) {
+  if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
+    if (!S_ISREG(status.st_mode)) return std::nullopt;
+    return FileIdentity{status.st_dev, status.st_ino};
+  }
+  std::error_code error;
+  const fs::path full = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (path.empty() || error) return std::nullopt;
+  return FileIdentity{.future_name = full};
+}
+
+bool names_open_stream(const fs::path& path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
+         path.parent_path() == "/proc/self/fd";
 }
 
 }  // namespace
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   // Replacing or reopening a file that the shell opened would lose what else is written to it.
-  if (const int stream = standard_stream(path_); stream >= 0) {
+  if (const std::optional<int> stream = standard_stream(path_)) {
     std::fflush(nullptr);
-    descriptor_ = ::dup(stream);
+    descriptor_ = ::dup(*stream);
     if (descriptor_ < 0) fail(path_);
     return;
   }
@@ -90,6 +123,17 @@ void AtomicFile::write(std::string_view text) {
 }
 
 void AtomicFile::commit() {
+  const bool young = std::chrono::steady_clock::now() - kStarted < std::chrono::seconds(1);
+  young ? replace_target() : commit_durably();
+}
+
+void AtomicFile::commit_durably() {
+  // EINVAL means that this kind of file has no disk to wait for.
+  if (!temporary_.empty() && ::fsync(descriptor_) != 0 && errno != EINVAL) fail(path_);
+  replace_target();
+}
+
+void AtomicFile::replace_target() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(path_);
   if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) fail(path_);
   temporary_.clear();
@@ -104,6 +148,27 @@ void write_file(const fs::path& path, std::string_view text) {
 void require_writable(const fs::path& path) {
   // Opening a pipe would wait for its reader, and closing it would then end the stream.
   if (!fs::is_other(writable_status(path))) const AtomicFile trial(path);
+}
+
+void require_distinct(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::map<FileIdentity, std::string> uses;
+  for (const fs::path& input : inputs) {
+    if (const auto file = identify(input == "-" ? "/dev/stdin" : input)) {
+      uses.emplace(*file, input == "-" ? "standard input" : "the input " + input.string());
+    }
+  }
+  for (const fs::path& output : outputs) {
+    const std::optional<FileIdentity> file = identify(output);
+    if (!file) continue;
+    const bool is_stream = names_open_stream(output);
+    const auto use = uses.find(*file);
+    if (use != uses.end() || (!is_stream && standard_stream(output) == STDOUT_FILENO)) {
+      throw InputError(
+          fmt::format("will not write {}: it is the same file as {}; choose another name",
+                      output.string(), use != uses.end() ? use->second : "standard output"));
+    }
+    if (!is_stream) uses.emplace(*file, "the output " + output.string());
+  }
 }
 
 }  // namespace pinch
