@@ -7,18 +7,33 @@
 
 namespace pinch::app {
 
-enum ExitStatus { kSuccess = 0, kCheckFailed = 1, kBadInput = 2, kCannotWrite = 3 };
+enum ExitStatus {
+  kSuccess = 0,
+  kCheckFailed = 1,
+  kBadInput = 2,
+  kCannotWrite = 3,
+  kInternalError = 70,
+};
 
 /// Runs a program's body, turning what it throws into a message and an exit status.
 int run_program(std::string_view name, const std::function<int()>& body);
 
-/// From now on, SIGINT and SIGTERM only make `interrupted` true.
+/// From now on, a signal that would end the program only makes `interrupted` true.
 void catch_interrupts();
 bool interrupted();
 
-/// Messages on stderr.
+enum class Verbosity { kQuiet, kNormal, kVerbose };
+void set_verbosity(Verbosity level);
+Verbosity verbosity();
+
+/// Messages on stderr. `log_step` is for `--verbose`, and adds the time since the start.
+void log_step(std::string_view message);
 void note(const std::string& message);
 void warn(const std::string& message);
+
+/// Prints on standard output at once. Unlike `fmt::print` it does not throw, so a lost terminal
+/// costs no work; `run_program` reports the failure at the end.
+void print_now(const std::string& text);
 
 /// Seconds since the program started.
 double uptime();
