@@ -1,37 +1,17 @@
 #include "common/command.hpp"
 
-#include <charconv>
-#include <cmath>
-#include <type_traits>
+#include <span>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "base/number_range.hpp"
 #include "common/program.hpp"
+#include "io/text/words.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch::app {
 namespace {
-
-/// Reads decimal numbers only, where CLI11 would take `010` as octal and `nan` as in range.
-template <typename Number>
-Number parse_number(const Argument& argument, const std::string& text) {
-  constexpr bool kWhole = std::is_integral_v<Number>;
-  const char* end = text.data() + text.size();
-  Number value{};
-  auto parsed = std::from_chars(text.data(), end, value);
-  if (double real = 0; kWhole && parsed.ptr != end) {  // Such as 1e6.
-    const auto as_real = std::from_chars(text.data(), end, real);
-    if (real == std::floor(real) && std::abs(real) < 1e18) {
-      parsed = as_real;
-      value = static_cast<Number>(real);
-    }
-  }
-  if (parsed.ec == std::errc{} && parsed.ptr == end && value >= argument.least &&
-      value <= argument.most) {
-    return value;
-  }
-  throw CLI::ValidationError(number_refusal(argument, kWhole, text));
-}
 
 struct OptionAdder {
   CLI::App& app;
@@ -60,7 +40,14 @@ struct OptionAdder {
   template <typename Number, typename Target>
   CLI::Option* add_number(Target* target) const {
     const auto store = [target, &declared = argument](const std::string& text) {
-      *target = parse_number<Number>(declared, text);
+      if (declared.share != nullptr && text.ends_with('%')) {
+        const std::string percent = text.substr(0, text.size() - 1);
+        *declared.share =
+            NumberRange<double>{0, 100}.require("a percentage for " + declared.names, percent) /
+            100;
+      } else {
+        *target = NumberRange<Number>{declared.least, declared.most}.require(declared.names, text);
+      }
     };
     return app.add_option_function<std::string>(argument.names, store, argument.help);
   }
@@ -71,6 +58,7 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   for (const Argument& argument : command.arguments) {
     CLI::Option* option = std::visit(OptionAdder{app, argument}, argument.field);
     option->required(argument.required)->group(argument.group)->type_name(argument.value_name);
+    if (command.last_value_wins && option->nonpositional()) option->take_last();
     if (!argument.choices.empty()) option->check(CLI::IsMember(argument.choices));
   }
   for (const Command& subcommand : command.subcommands) {
@@ -83,18 +71,20 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
-}  // namespace
-
-std::string number_refusal(const Argument& argument, bool whole, const std::string& text) {
-  std::string range;
-  if (argument.most < Argument{}.most) {
-    range = fmt::format(" from {} to {}", argument.least, argument.most);
-  } else if (argument.least > Argument{}.least) {
-    range = fmt::format(" of at least {}", argument.least);
+/// Otherwise a misspelt command is reported as a list of unexpected arguments.
+void require_known_command(const Command& command, std::span<const char* const> words) {
+  if (command.subcommands.empty() || words.empty() || words[0][0] == '-') return;
+  std::vector<std::string_view> names;
+  for (const Command& subcommand : command.subcommands) {
+    if (subcommand.name == words[0]) return require_known_command(subcommand, words.subspan(1));
+    names.emplace_back(subcommand.name);
   }
-  return fmt::format("{} must be a {}number{}, not '{}'", argument.names, whole ? "whole " : "",
-                     range, text);
+  const std::string hint = did_you_mean(words[0], names);
+  throw InputError(fmt::format("{} has no command {}{}", command.name, quote(words[0]),
+                               hint.empty() ? "; it has " + joined(names) : hint));
 }
+
+}  // namespace
 
 int run_command(const Command& command, int argc, const char* const* argv) {
   CLI::App app(command.summary, command.name);
@@ -105,7 +95,11 @@ int run_command(const Command& command, int argc, const char* const* argv) {
   const Command* chosen = nullptr;
   declare(app, command, chosen);
   try {
+    require_known_command(command, {argv + 1, argv + argc});
     app.parse(argc, argv);
+  } catch (const InputError& error) {
+    app.exit(CLI::ValidationError(error.what()));
+    return kBadInput;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kSuccess : kBadInput;
   }

@@ -27,6 +27,8 @@ struct Argument {
   bool required = false;
   bool comma_separated = false;
   std::string group = "Options";
+  /// If set, a value such as `1%` is taken too, and goes here as a share.
+  std::optional<double>* share = nullptr;
 };
 
 struct Command {
@@ -37,10 +39,8 @@ struct Command {
   std::function<int()> run;
   std::string footer;
   std::vector<Command> subcommands;  ///< If there are any, one must be chosen and runs instead.
+  bool last_value_wins = false;      ///< Otherwise an option that is given twice is refused.
 };
-
-/// Says that the text is not a number in the argument's range.
-std::string number_refusal(const Argument& argument, bool whole, const std::string& text);
 
 /// Parses the arguments and runs the chosen command, or prints help, the version or a usage error.
 int run_command(const Command& command, int argc, const char* const* argv);

@@ -1,10 +1,8 @@
 #include "pomdp_solve/flags.hpp"
 
-#include <cmath>
-
 #include <fmt/core.h>
 
-#include "common/command.hpp"
+#include "base/number_range.hpp"
 #include "io/text/source.hpp"
 #include "io/text/words.hpp"
 
@@ -14,19 +12,15 @@ namespace {
 bool is_flag(const std::string& word) { return word.starts_with('-') && !to_number(word); }
 
 void check_value(const Flags::Flag& flag, const std::string& value) {
-  if (flag.type == Flags::Type::kString) return;
-  if (flag.type == Flags::Type::kChoice) {
-    if (std::ranges::count(flag.choices, value) > 0) return;
+  const std::string option = '-' + flag.name;
+  if (flag.type == Flags::Type::kInteger) {
+    NumberRange<std::int64_t>{flag.least, flag.most}.require(option, value);
+  } else if (flag.type == Flags::Type::kNumber) {
+    NumberRange<double>{flag.least, flag.most}.require(option, value);
+  } else if (flag.type == Flags::Type::kChoice && std::ranges::count(flag.choices, value) == 0) {
     throw InputError(
-        fmt::format("-{} must be one of {}, not '{}'", flag.name, joined(flag.choices), value));
+        fmt::format("{} must be one of {}, not '{}'", option, joined(flag.choices), value));
   }
-  const double number = to_number(value).value_or(NAN);
-  const bool whole = flag.type == Flags::Type::kInteger;
-  if (number >= flag.least && number <= flag.most && (!whole || number == std::floor(number))) {
-    return;
-  }
-  throw InputError(number_refusal(
-      {.names = '-' + flag.name, .least = flag.least, .most = flag.most}, whole, value));
 }
 
 }  // namespace
@@ -92,7 +86,7 @@ std::string Flags::text(const std::string& name, const std::string& otherwise) c
 }
 
 double Flags::number(const std::string& name, double otherwise) const {
-  return to_number(text(name)).value_or(otherwise);
+  return NumberRange<double>{}.read(text(name)).value_or(otherwise);
 }
 
 }  // namespace pinch::app

@@ -1,27 +1,23 @@
 #include "solvers/method.hpp"
 
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "base/number_range.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {
 
-template <typename Number>
-Option ranged_option(std::string_view name, std::string_view help, Number& field, Number least,
-                     Number most, std::string accepts) {
-  return {name, help, std::move(accepts), fmt::format("{}", field),
-          [&field, least, most](std::string_view text) {
-            Number value{};
-            const char* end = text.data() + text.size();
-            const auto [stop, error] = std::from_chars(text.data(), end, value);
-            const bool valid =
-                error == std::errc{} && stop == end && value >= least && value <= most;
-            if (valid) field = value;
-            return valid;
+template <typename Field, typename Number>
+Option ranged_option(std::string_view name, std::string_view help, Field& field,
+                     NumberRange<Number> range) {
+  return {name, help, range.description(), fmt::format("{}", field),
+          [&field, range](std::string_view text) {
+            const std::optional<Number> value = range.read(text);
+            if (value) field = static_cast<Field>(*value);
+            return value.has_value();
           }};
 }
 
@@ -29,17 +25,14 @@ Option ranged_option(std::string_view name, std::string_view help, Number& field
 
 Option number_option(std::string_view name, std::string_view help, double& field, double least,
                      double most) {
-  return ranged_option(name, help, field, least, most,
-                       most == kInfinity ? fmt::format("a number of at least {}", least)
-                                         : fmt::format("a number from {} to {}", least, most));
+  return ranged_option(name, help, field, NumberRange<double>{least, most});
 }
 
 Option count_option(std::string_view name, std::string_view help, Index& field, Index least,
                     Index most) {
-  return ranged_option(name, help, field, least, most,
-                       most == kNone - 1
-                           ? fmt::format("a whole number of at least {}", least)
-                           : fmt::format("a whole number from {} to {}", least, most));
+  return ranged_option(
+      name, help, field,
+      NumberRange<std::int64_t>{static_cast<double>(least), static_cast<double>(most)});
 }
 
 void Method::set(std::string_view option, std::string_view value) {

@@ -67,8 +67,13 @@ bool SolveOptions::certify() const {
 
 std::vector<Argument> solve_arguments(SolveOptions& options) {
   std::vector<Argument> arguments{
-      {"--gap", &options.gap, "Stop once upper - lower is this small (default: follows the model)",
-       "G", 0},
+      {.names = "--gap",
+       .field = &options.gap,
+       .help = "Stop once upper - lower is this small, such as 0.01 or 1%\n"
+               "(default: follows the model)",
+       .value_name = "G",
+       .least = 0,
+       .share = &options.relative_gap},
       {"--time-limit", &options.time_limit,
        "Stop in time to finish within this many seconds; 0 means never\n"
        "(default: 60, but none for exact methods)",
@@ -137,13 +142,12 @@ void check_method_options(const std::vector<std::string>& methods, const SolveOp
 Request make_request(const SolveOptions& options, const Method& method, const Model& model,
                      double started) {
   Request request{.limits = {.gap = options.gap,
+                             .relative_gap = options.relative_gap,
+                             .memory_bytes = allowed_bytes(options.memory_limit),
                              .iterations = options.max_iterations,
                              .interrupted = interrupted},
                   .horizon = options.horizon,
                   .seed = static_cast<std::uint64_t>(options.seed)};
-  request.limits.memory_bytes = options.memory_limit
-                                    ? static_cast<std::size_t>(*options.memory_limit * (1 << 20))
-                                    : usable_bytes();
   if (!options.terminal_values.empty()) {
     request.terminal_values = read_terminal_values(options.terminal_values, model);
   }

@@ -17,6 +17,7 @@ inline constexpr double kDefaultSeconds = 60;
 struct SolveOptions {
   std::string method = "auto";
   std::optional<double> gap;
+  std::optional<double> relative_gap;  ///< From such as `--gap 1%`.
   std::optional<double> time_limit;
   std::optional<double> memory_limit;
   std::optional<std::int64_t> max_iterations;
