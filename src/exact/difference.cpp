@@ -110,8 +110,8 @@ void seek_lead(const Slices& above, const Slices& below, const Blocks& blocks, d
 
 }  // namespace
 
-Difference largest_difference(const Policy& first, const Policy& second, const Model& model,
-                              double resolution) {
+ValueDifference largest_difference(const Policy& first, const Policy& second, const Model& model,
+                                   double resolution) {
   const Blocks& blocks = first.blocks.size() > 1 ? first.blocks : second.blocks;
   Excess largest;
   for (Index state = 0; state < model.states(); state += model.hidden_values()) {

@@ -5,7 +5,7 @@
 
 namespace pinch {
 
-struct Difference {
+struct ValueDifference {
   SparseVector belief;  ///< Empty if they agree everywhere.
   double first = 0;
   double second = 0;
@@ -15,7 +15,7 @@ struct Difference {
 
 /// Compares the first decisions, over every belief that the agent could hold. The result is within
 /// 1%, or `resolution`, of the largest difference.
-Difference largest_difference(const Policy& first, const Policy& second, const Model& model,
-                              double resolution);
+ValueDifference largest_difference(const Policy& first, const Policy& second, const Model& model,
+                                   double resolution);
 
 }  // namespace pinch

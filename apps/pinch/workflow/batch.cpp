@@ -42,7 +42,7 @@ void make_folder(const fs::path& folder) {
   if (error) throw OutputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
 }
 
-Summary solve_all(const Options& options, Shard shard) {
+BatchSummary solve_all(const Options& options, Shard shard) {
   const std::vector<std::string> methods =
       options.methods.empty() ? std::vector{options.solve.method} : options.methods;
   check_method_options(methods, options.solve);
@@ -89,7 +89,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
-void save(const Summary& summary, const Options& options) {
+void save(const BatchSummary& summary, const Options& options) {
   const std::string stem = summary_stem(options.folder, summary.shard);
   make_folder(options.folder);
   const std::string table = aligned(summary_table(summary));
@@ -100,35 +100,35 @@ void save(const Summary& summary, const Options& options) {
 }
 
 /// Leaves out what varies from run to run, so that version control shows only real changes.
-void update_golden(Summary summary, const std::string& folder) {
-  for (Record& record : summary.records) {
-    if (record.status != "error" && (!record.solved() || record.status == "interrupted")) {
-      throw InputError(fmt::format("the golden results stay as they were: {} is {}", record.model,
-                                   record.status));
+void update_golden(BatchSummary summary, const std::string& folder) {
+  for (JobResult& result : summary.results) {
+    if (result.status != "error" && (!result.solved() || result.status == "interrupted")) {
+      throw InputError(fmt::format("the golden results stay as they were: {} is {}", result.model,
+                                   result.status));
     }
-    record = {record.model, record.method, record.status, "", record.lower, record.upper};
+    result = {result.model, result.method, result.status, "", result.lower, result.upper};
   }
   make_folder(folder);
   write_file(fs::path(folder) / "summary.json", summary_json(summary));
   note(fmt::format("renewed the golden results in {}", folder));
 }
 
-std::vector<Verdict> judge(const Summary& summary, std::optional<Summary> golden,
-                           std::optional<double> tolerance) {
+std::vector<JobVerdict> judge(const BatchSummary& summary, std::optional<BatchSummary> golden,
+                              std::optional<double> tolerance) {
   if (!golden) {
-    std::vector<Verdict> verdicts;
-    for (const Record& record : summary.records) {
-      verdicts.push_back({record.model, record.method,
-                          record.solved() ? "" : record.status + ": " + record.cause,
-                          record.seconds.value_or(0)});
+    std::vector<JobVerdict> verdicts;
+    for (const JobResult& result : summary.results) {
+      verdicts.push_back({result.model, result.method,
+                          result.solved() ? "" : result.status + ": " + result.cause,
+                          result.seconds.value_or(0)});
     }
     return verdicts;
   }
-  std::erase_if(golden->records, [&](const Record& expected) {
-    const auto same = [&](const Record& record) {
-      return record.model == expected.model && record.method == expected.method;
+  std::erase_if(golden->results, [&](const JobResult& expected) {
+    const auto same = [&](const JobResult& result) {
+      return result.model == expected.model && result.method == expected.method;
     };
-    return summary.shard.parts > 1 && std::ranges::none_of(summary.records, same);
+    return summary.shard.parts > 1 && std::ranges::none_of(summary.results, same);
   });
   return compare_summaries(*golden, summary, tolerance);
 }
@@ -138,7 +138,7 @@ int run(const Options& options) {
   if (options.update_golden && (options.golden.empty() || shard.parts > 1)) {
     throw InputError("--update-golden needs --golden DIR, and a whole or merged batch");
   }
-  std::optional<Summary> golden;
+  std::optional<BatchSummary> golden;
   if (!options.golden.empty() && !options.update_golden) {
     if (!fs::exists(fs::path(options.golden) / "summary.json")) {
       throw InputError(fmt::format("{} holds no golden results; make them with --update-golden",
@@ -147,12 +147,12 @@ int run(const Options& options) {
     golden = read_summary(read_result(options.golden));
   }
 
-  const Summary summary =
+  const BatchSummary summary =
       options.merge ? merge_shards(options.places, options.folder) : solve_all(options, shard);
   save(summary, options);
   if (interrupted()) warn("interrupted; run the same command again to finish");
   if (options.update_golden) update_golden(summary, options.golden);
-  const std::vector<Verdict> verdicts = judge(summary, golden, options.tolerance);
+  const std::vector<JobVerdict> verdicts = judge(summary, golden, options.tolerance);
   if (!options.junit.empty()) write_file(options.junit, junit_report(verdicts));
   if (!golden) return kSuccess;
   fmt::print(options.json ? stderr : stdout, "{}", describe(verdicts));

@@ -60,7 +60,7 @@ int compare_policies(std::span<const Source, 2> files, const Options& options) {
   // APPL writes six digits.
   const double tolerance =
       options.tolerance ? *options.tolerance : 1e-5 * value_scale(first, model);
-  const Difference difference = largest_difference(first, second, model, tolerance / 100);
+  const ValueDifference difference = largest_difference(first, second, model, tolerance / 100);
   const bool agree = difference.size() <= tolerance;
   fmt::print("the value functions {}: largest difference {:.4g}, tolerance {:.4g}\n",
              agree ? "agree" : "differ", difference.size(), tolerance);
@@ -84,7 +84,7 @@ int run(const Options& options) {
     throw InputError("a summary cannot be compared with a policy");
   }
   if (!summaries) return compare_policies(files, options);
-  const std::vector<Verdict> verdicts =
+  const std::vector<JobVerdict> verdicts =
       compare_summaries(read_summary(files[0]), read_summary(files[1]), options.tolerance);
   fmt::print("{}", describe(verdicts));
   return exit_status(verdicts);

@@ -27,9 +27,9 @@ std::vector<Job> find_jobs(const std::vector<std::string>& places,
 /// Equal for the shards of one batch, and different once a model, an option or the program changes.
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options);
 
-/// Returns a record for each job, and reuses those in `folder` whose model, options and program are
+/// Returns a result for each job, and reuses those in `folder` whose model, options and program are
 /// unchanged. The process must not have started threads.
-std::vector<Record> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,
-                             const std::filesystem::path& folder, std::size_t at_once);
+std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,
+                                const std::filesystem::path& folder, std::size_t at_once);
 
 }  // namespace pinch::app

@@ -70,7 +70,7 @@ class Report {
     } else if (Source source = read_result(path); is_trace(source)) {
       traces_.push_back(read_trace(source, path.substr(0, path.rfind(".trace.csv"))));
     } else if (is_simulation(source)) {
-      for (Returns& player : read_returns(source)) returns_.push_back(std::move(player));
+      for (SimulatedReturns& player : read_returns(source)) returns_.push_back(std::move(player));
     } else if (is_summary(source)) {
       summaries_.emplace_back(path, read_summary(source));
     } else {
@@ -156,9 +156,9 @@ class Report {
   std::string model_path_;
   std::vector<Trace> traces_;
   std::vector<Source> policy_files_;
-  std::vector<Returns> returns_;
-  std::vector<std::pair<std::string, Summary>> summaries_;
-  Page page_;
+  std::vector<SimulatedReturns> returns_;
+  std::vector<std::pair<std::string, BatchSummary>> summaries_;
+  HtmlPage page_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ Source read_result(const std::string& path) {
   return read_source(std::filesystem::is_directory(path) ? path + "/summary.json" : path);
 }
 
-std::string describe(const std::vector<Verdict>& verdicts) {
+std::string describe(const std::vector<JobVerdict>& verdicts) {
   std::string text;
   std::size_t agreeing = 0;
   for (const auto& [model, method, failure, seconds] : verdicts) {
@@ -25,8 +25,8 @@ std::string describe(const std::vector<Verdict>& verdicts) {
   return text + fmt::format("{} of {} as expected\n", agreeing, counted(verdicts.size(), "result"));
 }
 
-int exit_status(const std::vector<Verdict>& verdicts) {
-  const auto passed = [](const Verdict& verdict) { return verdict.failure.empty(); };
+int exit_status(const std::vector<JobVerdict>& verdicts) {
+  const auto passed = [](const JobVerdict& verdict) { return verdict.failure.empty(); };
   return std::ranges::all_of(verdicts, passed) ? kSuccess : kCheckFailed;
 }
 

@@ -12,7 +12,7 @@ namespace pinch::app {
 Source read_result(const std::string& path);
 
 /// A line for each failure, then a count of them; and the exit status that they call for.
-std::string describe(const std::vector<Verdict>& verdicts);
-int exit_status(const std::vector<Verdict>& verdicts);
+std::string describe(const std::vector<JobVerdict>& verdicts);
+int exit_status(const std::vector<JobVerdict>& verdicts);
 
 }  // namespace pinch::app

@@ -57,17 +57,17 @@ std::string settings_of(const SolveOptions& options) {
   return text;
 }
 
-class Runner {
+class JobRunner {
  public:
-  Runner(const std::vector<Job>& jobs, SolveOptions options, fs::path folder)
+  JobRunner(const std::vector<Job>& jobs, SolveOptions options, fs::path folder)
       : jobs_(jobs),
         options_(std::move(options)),
         folder_(std::move(folder)),
         settings_(settings_of(options_)) {
-    for (const Job& job : jobs) records_.push_back({job.model, job.method, "unfinished"});
+    for (const Job& job : jobs) results_.push_back({job.model, job.method, "unfinished"});
   }
 
-  std::vector<Record> run(std::size_t at_once) {
+  std::vector<JobResult> run(std::size_t at_once) {
     catch_interrupts();
     StatusLine line;
     for (std::size_t next = 0; !running_.empty() || (next < jobs_.size() && !interrupted());) {
@@ -82,50 +82,50 @@ class Runner {
                   fmt::format("{} of {} jobs", done, jobs_.size()));
       }
     }
-    return std::move(records_);
+    return std::move(results_);
   }
 
  private:
   fs::path prefix(std::size_t job) const { return folder_ / jobs_[job].model / jobs_[job].method; }
-  fs::path record_path(std::size_t job) const { return prefix(job) += ".result.json"; }
+  fs::path result_path(std::size_t job) const { return prefix(job) += ".result.json"; }
 
-  /// The record in the job's folder, if it can be read and is for this very job.
-  std::optional<Record> saved_record(std::size_t job) const {
-    if (std::error_code error; !fs::exists(record_path(job), error)) return std::nullopt;
+  /// The result in the job's folder, if it can be read and is for this very job.
+  std::optional<JobResult> saved_result(std::size_t job) const {
+    if (std::error_code error; !fs::exists(result_path(job), error)) return std::nullopt;
     try {
-      Record record = read_summary(read_source(record_path(job))).records.at(0);
-      if (record.fingerprint == records_[job].fingerprint) return record;
+      JobResult result = read_summary(read_source(result_path(job))).results.at(0);
+      if (result.fingerprint == results_[job].fingerprint) return result;
     } catch (const std::exception&) {
-      // A damaged record only means that the job is run again.
+      // A damaged result only means that the job is run again.
     }
     return std::nullopt;
   }
 
   /// Whether an earlier run of the batch left a result that need not be redone.
-  bool reusable(const Record& record) const {
+  bool reusable(const JobResult& result) const {
     const auto exists = [&](const std::string& file) { return fs::exists(folder_ / file); };
-    return record.solved() && record.status != "interrupted" && record.status != "memory_limit" &&
-           std::ranges::all_of(record.files, exists);
+    return result.solved() && result.status != "interrupted" && result.status != "memory_limit" &&
+           std::ranges::all_of(result.files, exists);
   }
 
   void start(std::size_t job) {
     const std::string inputs = fmt::format("{} {}", content_hash(jobs_[job].path), settings_);
-    records_[job].fingerprint = fmt::format("{:x}", std::hash<std::string>()(inputs));
-    if (std::optional<Record> earlier = saved_record(job); earlier && reusable(*earlier)) {
-      records_[job] = std::move(*earlier);
+    results_[job].fingerprint = fmt::format("{:x}", std::hash<std::string>()(inputs));
+    if (std::optional<JobResult> earlier = saved_result(job); earlier && reusable(*earlier)) {
+      results_[job] = std::move(*earlier);
       return;
     }
 
     std::error_code error;
     fs::create_directories(prefix(job).parent_path(), error);
-    if (!error) fs::remove(record_path(job), error);
+    if (!error) fs::remove(result_path(job), error);
     const pid_t child = error ? -1 : fork();
     if (child == 0) work(job);
     if (child > 0) {
       running_[child] = job;
     } else {
-      records_[job].status = "crashed";
-      records_[job].cause =
+      results_[job].status = "crashed";
+      results_[job].cause =
           fmt::format("cannot start in {}: {}", prefix(job).parent_path().string(),
                       error ? error.message() : std::strerror(errno));
     }
@@ -138,33 +138,33 @@ class Runner {
     if (*options_.time_limit > 0) {
       alarm(static_cast<unsigned>(std::min(2 * *options_.time_limit + 60, 1e9)));
     }
-    Record& record = records_[job];
+    JobResult& result = results_[job];
     try {
-      with_threads(static_cast<int>(options_.threads), [&] { solve_into(record, job); });
+      with_threads(static_cast<int>(options_.threads), [&] { solve_into(result, job); });
     } catch (const std::exception& error) {
-      record.status = dynamic_cast<const InputError*>(&error) != nullptr ? "error" : "crashed";
-      record.cause = std::string(error.what()).substr(0, std::strcspn(error.what(), "\n"));
+      result.status = dynamic_cast<const InputError*>(&error) != nullptr ? "error" : "crashed";
+      result.cause = std::string(error.what()).substr(0, std::strcspn(error.what(), "\n"));
     }
     try {
-      write_file(record_path(job), summary_json({{record}}));
+      write_file(result_path(job), summary_json({{result}}));
     } catch (const OutputError&) {
       _exit(kCannotWrite);
     }
     _exit(kSuccess);
   }
 
-  void solve_into(Record& record, std::size_t job) const {
+  void solve_into(JobResult& result, std::size_t job) const {
     const SolveOptions options = options_for(jobs_[job].method, options_);
     const Solved solved = solve_file(jobs_[job].path, prefix(job), options);
     const Bounds own = solved.result.bounds.in_own_units(solved.file.model);
-    record.status = to_string(solved.result.stop_reason);
-    record.lower = own.lower;
-    record.upper = own.upper;
-    record.vectors = node_count(solved.result.policy);
-    record.seconds = solved.result.seconds;
-    record.warnings = solved.file.warnings;
+    result.status = to_string(solved.result.stop_reason);
+    result.lower = own.lower;
+    result.upper = own.upper;
+    result.vectors = node_count(solved.result.policy);
+    result.seconds = solved.result.seconds;
+    result.warnings = solved.file.warnings;
     for (const std::string& file : solved.files) {
-      record.files.push_back(fs::path(file).lexically_relative(folder_));
+      result.files.push_back(fs::path(file).lexically_relative(folder_));
     }
   }
 
@@ -181,17 +181,17 @@ class Runner {
     }
     const auto finished = running_.extract(child);
     if (finished.empty()) return;
-    Record& record = records_[finished.mapped()];
-    if (std::optional<Record> saved = saved_record(finished.mapped())) {
-      record = std::move(*saved);
+    JobResult& result = results_[finished.mapped()];
+    if (std::optional<JobResult> saved = saved_result(finished.mapped())) {
+      result = std::move(*saved);
       return;
     }
     if (interrupted()) return;
-    record.status = "crashed";
+    result.status = "crashed";
     if (!WIFSIGNALED(status)) {
-      record.cause = "cannot write " + record_path(finished.mapped()).string();
+      result.cause = "cannot write " + result_path(finished.mapped()).string();
     } else {
-      record.cause = WTERMSIG(status) == SIGALRM
+      result.cause = WTERMSIG(status) == SIGALRM
                          ? "ended for running far past its time limit"
                          : fmt::format("ended by a signal: {}", strsignal(WTERMSIG(status)));
     }
@@ -201,7 +201,7 @@ class Runner {
   SolveOptions options_;
   fs::path folder_;
   std::string settings_;
-  std::vector<Record> records_;
+  std::vector<JobResult> results_;
   std::map<pid_t, std::size_t> running_;
 };
 
@@ -215,9 +215,9 @@ std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& 
   return fmt::format("{:x}", std::hash<std::string>()(inputs));
 }
 
-std::vector<Record> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,
-                             const fs::path& folder, std::size_t at_once) {
-  return Runner(jobs, options, folder).run(at_once);
+std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,
+                                const fs::path& folder, std::size_t at_once) {
+  return JobRunner(jobs, options, folder).run(at_once);
 }
 
 }  // namespace pinch::app

@@ -28,8 +28,8 @@ std::string summary_stem(const std::string& folder, Shard shard) {
          (shard.parts == 1 ? "summary" : fmt::format("summary-{}-of-{}", shard.part, shard.parts));
 }
 
-Summary merge_shards(const std::vector<std::string>& places, const std::string& folder) {
-  Summary merged;
+BatchSummary merge_shards(const std::vector<std::string>& places, const std::string& folder) {
+  BatchSummary merged;
   std::set<std::string> fingerprints;
   std::multiset<std::pair<std::int64_t, std::int64_t>> found;
   for (const std::string& place : std::set(places.begin(), places.end())) {
@@ -37,12 +37,12 @@ Summary merge_shards(const std::vector<std::string>& places, const std::string& 
       if (!path.filename().string().starts_with("summary-") || path.extension() != ".json") {
         continue;
       }
-      const Summary part = read_summary(read_source(path));
+      const BatchSummary part = read_summary(read_source(path));
       fingerprints.insert(part.fingerprint);
       found.emplace(part.shard.parts, part.shard.part);
-      for (Record record : part.records) {
-        for (std::string& file : record.files) file = fs::proximate(fs::path(place) / file, folder);
-        merged.records.push_back(std::move(record));
+      for (JobResult result : part.results) {
+        for (std::string& file : result.files) file = fs::proximate(fs::path(place) / file, folder);
+        merged.results.push_back(std::move(result));
       }
     }
   }
@@ -62,8 +62,8 @@ Summary merge_shards(const std::vector<std::string>& places, const std::string& 
           fmt::format("shard {}/{} is {}", part, parts, count == 0 ? "missing" : "there twice"));
     }
   }
-  std::ranges::sort(merged.records, {},
-                    [](const Record& record) { return std::tie(record.model, record.method); });
+  std::ranges::sort(merged.results, {},
+                    [](const JobResult& result) { return std::tie(result.model, result.method); });
   return merged;
 }
 

@@ -16,6 +16,6 @@ std::string summary_stem(const std::string& folder, Shard shard);
 
 /// Joins the shards' summaries in these places, with paths as seen from `folder`. Throws an
 /// `InputError` unless they are all the parts of one batch.
-Summary merge_shards(const std::vector<std::string>& places, const std::string& folder);
+BatchSummary merge_shards(const std::vector<std::string>& places, const std::string& folder);
 
 }  // namespace pinch::app

@@ -24,9 +24,9 @@ constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                               "#e69f00", "#56b4e9", "#000000"};
 
 /// Maps one coordinate of the data onto the page.
-class Scale {
+class AxisScale {
  public:
-  Scale(const Chart& chart, std::size_t coordinate, double from, double to)
+  AxisScale(const Chart& chart, std::size_t coordinate, double from, double to)
       : logarithmic_((coordinate == 0 ? chart.x : chart.y).logarithmic), from_(from), to_(to) {
     for (const Series& series : chart.series) {
       for (const auto& point : series.points) {
@@ -89,7 +89,7 @@ std::string grid_line(double x1, double y1, double x2, double y2) {
                      y2);
 }
 
-std::string axes(const Chart& chart, const Scale& x, const Scale& y) {
+std::string axes(const Chart& chart, const AxisScale& x, const AxisScale& y) {
   std::string svg;
   for (const double tick : chart.x.label.empty() ? std::vector<double>() : x.ticks()) {
     svg += grid_line(x(tick), kTop, x(tick), kBottom) +
@@ -124,8 +124,8 @@ std::string stroke(const Series& series, const std::vector<std::array<double, 2>
 }  // namespace
 
 std::string to_svg(const Chart& chart) {
-  const Scale x(chart, 0, kLeft, kRight);
-  const Scale y(chart, 1, kBottom, kTop);
+  const AxisScale x(chart, 0, kLeft, kRight);
+  const AxisScale y(chart, 1, kBottom, kTop);
   std::string body = axes(chart, x, y);
   std::set<std::string> listed{""};
   double legend_x = kLeft;

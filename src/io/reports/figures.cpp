@@ -63,11 +63,11 @@ bool is_simulation(const Source& source) {
          head.find("\"ci95\"") != std::string_view::npos;
 }
 
-std::vector<Returns> read_returns(const Source& source) {
+std::vector<SimulatedReturns> read_returns(const Source& source) {
   const JsonDocument document(source);
-  std::vector<Returns> players;
+  std::vector<SimulatedReturns> players;
   for (const JsonField& result : document.root()["results"].items()) {
-    Returns returns{result["name"].text(), result["mean"].number()};
+    SimulatedReturns returns{result["name"].text(), result["mean"].number()};
     if (!result["ci95"].items(2, "[low, high]")[0].is_null()) {
       returns.interval = result["ci95"].numbers();
     }
@@ -80,7 +80,7 @@ std::vector<Returns> read_returns(const Source& source) {
   return players;
 }
 
-Chart returns_chart(const std::vector<Returns>& players) {
+Chart returns_chart(const std::vector<SimulatedReturns>& players) {
   Chart chart{
       "Simulated returns: mean, 95% interval (thick), outer quantiles (thin)", {}, {"return"}};
   for (std::size_t player = 0; player < players.size(); ++player) {

@@ -15,7 +15,7 @@ Chart bounds_chart(const std::vector<Trace>& traces);
 Chart gap_chart(const std::vector<Trace>& traces);
 
 /// One player's part of what `pinch simulate --json` prints.
-struct Returns {
+struct SimulatedReturns {
   std::string name;
   double mean;
   std::vector<double> interval;   ///< Two numbers, or none.
@@ -23,8 +23,8 @@ struct Returns {
 };
 
 bool is_simulation(const Source& source);
-std::vector<Returns> read_returns(const Source& source);
-Chart returns_chart(const std::vector<Returns>& players);
+std::vector<SimulatedReturns> read_returns(const Source& source);
+Chart returns_chart(const std::vector<SimulatedReturns>& players);
 
 struct NamedPolicy {
   std::string name;

@@ -22,13 +22,13 @@ td.number { text-align: right; white-space: nowrap; font-variant-numeric: tabula
 
 }  // namespace
 
-Page::Page(std::string_view title) : title_(markup_text(title)) {}
+HtmlPage::HtmlPage(std::string_view title) : title_(markup_text(title)) {}
 
-void Page::heading(std::string_view text) {
+void HtmlPage::heading(std::string_view text) {
   body_ += fmt::format("<h2>{}</h2>\n", markup_text(text));
 }
 
-void Page::preformatted(std::string_view text) {
+void HtmlPage::preformatted(std::string_view text) {
   body_ += "<pre class=\"wide\">";
   for (std::size_t end = 0; !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
     end = std::min(text.find('\n'), text.size());
@@ -37,7 +37,7 @@ void Page::preformatted(std::string_view text) {
   body_ += "</pre>\n";
 }
 
-void Page::table(const std::vector<std::vector<std::string>>& rows) {
+void HtmlPage::table(const std::vector<std::vector<std::string>>& rows) {
   body_ += "<div class=\"wide\"><table>\n";
   for (const std::vector<std::string>& row : rows) {
     body_ += "<tr>";
@@ -50,11 +50,11 @@ void Page::table(const std::vector<std::vector<std::string>>& rows) {
   body_ += "</table></div>\n";
 }
 
-void Page::picture(std::string_view svg) {
+void HtmlPage::picture(std::string_view svg) {
   body_ += fmt::format("<figure>{}</figure>\n", svg.substr(std::min(svg.find("<svg"), svg.size())));
 }
 
-std::string Page::html() const {
+std::string HtmlPage::html() const {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{0}</title><style>{1}</style></head><body><h1>{0}</h1>

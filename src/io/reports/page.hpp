@@ -7,9 +7,9 @@
 namespace pinch {
 
 /// One HTML page that needs no other file, and runs no script.
-class Page {
+class HtmlPage {
  public:
-  explicit Page(std::string_view title);
+  explicit HtmlPage(std::string_view title);
 
   void heading(std::string_view text);
   void preformatted(std::string_view text);

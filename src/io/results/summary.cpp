@@ -17,22 +17,22 @@ std::string json_list(const std::vector<std::string>& texts) {
   return '[' + joined(texts, ",", json_string) + ']';
 }
 
-std::string record_json(const Record& record) {
+std::string result_json(const JobResult& result) {
   std::string text =
       fmt::format(R"({{"model":{},"method":{},"status":{},"lower":{},"upper":{},"gap":{})",
-                  json_string(record.model), json_string(record.method), json_string(record.status),
-                  exact_or(record.lower, "null"), exact_or(record.upper, "null"),
-                  exact_or(record.gap(), "null"));
-  if (record.vectors) text += fmt::format(R"(,"vectors":{:.0f})", *record.vectors);
-  if (record.seconds) text += fmt::format(R"(,"seconds":{:.6f})", *record.seconds);
-  if (!record.cause.empty()) text += R"(,"cause":)" + json_string(record.cause);
-  if (!record.files.empty()) text += R"(,"files":)" + json_list(record.files);
-  if (!record.warnings.empty()) text += R"(,"warnings":)" + json_list(record.warnings);
-  if (!record.fingerprint.empty()) text += R"(,"fingerprint":)" + json_string(record.fingerprint);
+                  json_string(result.model), json_string(result.method), json_string(result.status),
+                  exact_or(result.lower, "null"), exact_or(result.upper, "null"),
+                  exact_or(result.gap(), "null"));
+  if (result.vectors) text += fmt::format(R"(,"vectors":{:.0f})", *result.vectors);
+  if (result.seconds) text += fmt::format(R"(,"seconds":{:.6f})", *result.seconds);
+  if (!result.cause.empty()) text += R"(,"cause":)" + json_string(result.cause);
+  if (!result.files.empty()) text += R"(,"files":)" + json_list(result.files);
+  if (!result.warnings.empty()) text += R"(,"warnings":)" + json_list(result.warnings);
+  if (!result.fingerprint.empty()) text += R"(,"fingerprint":)" + json_string(result.fingerprint);
   return text + '}';
 }
 
-Record read_record(const JsonField& field) {
+JobResult read_result(const JsonField& field) {
   const auto text = [&](const char* key) { return field.has(key) ? field[key].text() : ""; };
   const auto number = [&](const char* key) {
     return field.has(key) && !field[key].is_null() ? std::optional(field[key].number())
@@ -59,46 +59,46 @@ Record read_record(const JsonField& field) {
 
 }  // namespace
 
-std::optional<double> Record::gap() const {
+std::optional<double> JobResult::gap() const {
   return lower && upper ? std::optional(*upper - *lower) : std::nullopt;
 }
 
-std::string summary_json(const Summary& summary) {
+std::string summary_json(const BatchSummary& summary) {
   std::string text = fmt::format(
       R"({{"format":"{}","version":{},"shard":[{},{}],{}"results":[)", kFormat, kVersion,
       summary.shard.part, summary.shard.parts,
       summary.fingerprint.empty() ? ""
                                   : R"("fingerprint":)" + json_string(summary.fingerprint) + ',');
-  for (const Record& record : summary.records) {
-    (text += &record == summary.records.data() ? "\n" : ",\n") += record_json(record);
+  for (const JobResult& result : summary.results) {
+    (text += &result == summary.results.data() ? "\n" : ",\n") += result_json(result);
   }
   return text + "]}\n";
 }
 
-std::string summary_csv(const Summary& summary) {
+std::string summary_csv(const BatchSummary& summary) {
   std::string text = "model,method,status,lower,upper,gap,vectors,seconds,cause\n";
-  for (const Record& record : summary.records) {
+  for (const JobResult& result : summary.results) {
     text +=
-        fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_cell(record.model), csv_cell(record.method),
-                    csv_cell(record.status), exact_or(record.lower, ""), exact_or(record.upper, ""),
-                    exact_or(record.gap(), ""), exact_or(record.vectors, ""),
-                    exact_or(record.seconds, ""), csv_cell(record.cause));
+        fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_cell(result.model), csv_cell(result.method),
+                    csv_cell(result.status), exact_or(result.lower, ""), exact_or(result.upper, ""),
+                    exact_or(result.gap(), ""), exact_or(result.vectors, ""),
+                    exact_or(result.seconds, ""), csv_cell(result.cause));
   }
   return text;
 }
 
-std::vector<std::vector<std::string>> summary_table(const Summary& summary) {
+std::vector<std::vector<std::string>> summary_table(const BatchSummary& summary) {
   const auto shown = [](std::optional<double> value, int digits) {
     return value ? fmt::format("{:.{}g}", *value, digits) : "";
   };
   std::vector<std::vector<std::string>> rows{
       {"model", "method", "status", "lower", "upper", "gap", "vectors", "seconds", "cause"}};
-  for (const Record& record : summary.records) {
-    rows.push_back({printable(record.model), printable(record.method), printable(record.status),
-                    shown(record.lower, 7), shown(record.upper, 7), shown(record.gap(), 3),
-                    shown(record.vectors, 12),
-                    record.seconds ? fmt::format("{:.3f}", *record.seconds) : "",
-                    printable(record.cause)});
+  for (const JobResult& result : summary.results) {
+    rows.push_back({printable(result.model), printable(result.method), printable(result.status),
+                    shown(result.lower, 7), shown(result.upper, 7), shown(result.gap(), 3),
+                    shown(result.vectors, 12),
+                    result.seconds ? fmt::format("{:.3f}", *result.seconds) : "",
+                    printable(result.cause)});
   }
   return rows;
 }
@@ -112,19 +112,20 @@ bool is_summary(const Source& source) {
   return document.root().has("stop_reason") || document.root().has("shard");
 }
 
-Summary read_summary(const Source& source) {
+BatchSummary read_summary(const Source& source) {
   const JsonDocument document(source);
   const JsonField root = document.root();
-  if (root.has("stop_reason")) return {{read_record(root)}};
+  if (root.has("stop_reason")) return {{read_result(root)}};
   if (root["format"].text() != kFormat) root["format"].fail("this is not the summary of a batch");
   if (root["version"].number() != kVersion) {
     root["version"].fail(fmt::format("this Pinch reads only version {}", kVersion));
   }
   const std::vector<JsonField> shard = root["shard"].items(2, "[part, parts]");
-  Summary summary{.shard = {shard[0].index(kNone, "a part"), shard[1].index(kNone, "a count")}};
+  BatchSummary summary{
+      .shard = {shard[0].index(kNone, "a part"), shard[1].index(kNone, "a count")}};
   if (root.has("fingerprint")) summary.fingerprint = root["fingerprint"].text();
   for (const JsonField& item : root["results"].items()) {
-    summary.records.push_back(read_record(item));
+    summary.results.push_back(read_result(item));
   }
   return summary;
 }

@@ -10,7 +10,7 @@
 
 namespace pinch {
 
-struct Record {
+struct JobResult {
   std::string model;   ///< Its name within a batch.
   std::string method;  ///< As it was asked for.
   /// A stop reason; or with a cause, `error` for bad input and `crashed` for any other failure; or
@@ -35,21 +35,21 @@ struct Shard {
   std::int64_t parts = 1;
 };
 
-struct Summary {
-  std::vector<Record> records;
+struct BatchSummary {
+  std::vector<JobResult> results;
   Shard shard;
   std::string fingerprint;  ///< Of the whole batch, if this is a part of one.
 };
 
-std::string summary_json(const Summary& summary);
-std::string summary_csv(const Summary& summary);
+std::string summary_json(const BatchSummary& summary);
+std::string summary_csv(const BatchSummary& summary);
 
-/// A header, then a row for each record, rounded for reading.
-std::vector<std::vector<std::string>> summary_table(const Summary& summary);
+/// A header, then a row for each result, rounded for reading.
+std::vector<std::vector<std::string>> summary_table(const BatchSummary& summary);
 
 /// Whether the text is a batch's summary or what `pinch solve --json` prints.
 bool is_summary(const Source& source);
 /// Takes either. Throws an `InputError`.
-Summary read_summary(const Source& source);
+BatchSummary read_summary(const Source& source);
 
 }  // namespace pinch

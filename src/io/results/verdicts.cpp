@@ -13,7 +13,7 @@
 namespace pinch {
 namespace {
 
-std::string disagreement(const Record& expected, const Record& actual,
+std::string disagreement(const JobResult& expected, const JobResult& actual,
                          std::optional<double> tolerance) {
   if (!expected.solved() || !actual.solved()) {
     if (expected.status == "error" && actual.status == "error") return "";
@@ -25,7 +25,7 @@ std::string disagreement(const Record& expected, const Record& actual,
   const double gap =
       expected.status == "converged" && actual.status == "converged" ? wider : narrower;
   for (const auto& [name, bound] :
-       {std::pair("lower", &Record::lower), {"upper", &Record::upper}}) {
+       {std::pair("lower", &JobResult::lower), {"upper", &JobResult::upper}}) {
     const std::optional<double> wanted = expected.*bound;
     const std::optional<double> got = actual.*bound;
     const double allowed = tolerance.value_or(gap + 1e-6 * std::abs(wanted.value_or(0)));
@@ -38,20 +38,21 @@ std::string disagreement(const Record& expected, const Record& actual,
 
 }  // namespace
 
-std::vector<Verdict> compare_summaries(const Summary& expected, const Summary& actual,
-                                       std::optional<double> tolerance) {
+std::vector<JobVerdict> compare_summaries(const BatchSummary& expected, const BatchSummary& actual,
+                                          std::optional<double> tolerance) {
   // A single solve has no name, and is compared whatever its method.
-  const auto key = [](const Record& record) {
-    return std::pair(record.model, record.model.empty() ? "" : record.method);
+  const auto key = [](const JobResult& result) {
+    return std::pair(result.model, result.model.empty() ? "" : result.method);
   };
-  std::map<std::pair<std::string, std::string>, std::pair<const Record*, const Record*>> pairs;
-  for (const Record& record : expected.records) pairs[key(record)].first = &record;
-  for (const Record& record : actual.records) pairs[key(record)].second = &record;
+  std::map<std::pair<std::string, std::string>, std::pair<const JobResult*, const JobResult*>>
+      pairs;
+  for (const JobResult& result : expected.results) pairs[key(result)].first = &result;
+  for (const JobResult& result : actual.results) pairs[key(result)].second = &result;
 
-  std::vector<Verdict> verdicts;
-  for (const auto& [name, records] : pairs) {
-    const auto [wanted, got] = records;
-    Verdict verdict{name.first, name.second, "it is expected, but was not run"};
+  std::vector<JobVerdict> verdicts;
+  for (const auto& [name, results] : pairs) {
+    const auto [wanted, got] = results;
+    JobVerdict verdict{name.first, name.second, "it is expected, but was not run"};
     if (got != nullptr) {
       verdict.failure =
           wanted == nullptr ? "it has no expected result" : disagreement(*wanted, *got, tolerance);
@@ -62,7 +63,7 @@ std::vector<Verdict> compare_summaries(const Summary& expected, const Summary& a
   return verdicts;
 }
 
-std::string junit_report(const std::vector<Verdict>& verdicts) {
+std::string junit_report(const std::vector<JobVerdict>& verdicts) {
   std::string cases;
   int failures = 0;
   for (const auto& [model, method, failure, seconds] : verdicts) {
