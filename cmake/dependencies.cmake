@@ -9,6 +9,7 @@ find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 if(PINCH_TESTS)
   find_package(PkgConfig REQUIRED)

@@ -1,3 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 pinch_add_program(pinch ${sources})
+target_include_directories(pinch_program SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(pinch_program PRIVATE Boost::headers)
 install(TARGETS pinch_program)

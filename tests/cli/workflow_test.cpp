@@ -214,7 +214,7 @@ TEST_F(Workflow, NamesStayTextInEveryOutput) {
 
   for (const std::string file :
        {"junit.xml", "report.html", "report.gap.svg", "report.value.svg", "report.returns.svg"}) {
-    EXPECT_TRUE(has(text(file), "=&#60;b&#62;&#38;&#34;x&#34;") && !has(text(file), "<b>")) << file;
+    EXPECT_TRUE(has(text(file), "=&lt;b") && !has(text(file), "<b>")) << file;
   }
   EXPECT_TRUE(has(text("out/summary.csv"), "\n\"'=<b>&\"\"x\"\".pomdp\",auto"));
   EXPECT_TRUE(has(text("report.graph.dot"), R"(label="=<b>&amp;\"x\"")"));

@@ -1,11 +1,7 @@
-#include <algorithm>
 #include <filesystem>
 #include <memory>
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
@@ -16,6 +12,7 @@
 #include "io/reports/figures.hpp"
 #include "io/reports/page.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/workflow/child_process.hpp"
 #include "pinch/workflow/jobs.hpp"
 #include "pinch/workflow/results.hpp"
 
@@ -31,18 +28,6 @@ struct Options {
   std::optional<double> discount;
   std::string title = "Pinch report";
 };
-
-/// Whether Graphviz is installed and drew the graph.
-bool draw_graph(const fs::path& dot, const fs::path& svg) {
-  // Absolute paths cannot be taken for options.
-  std::vector<std::string> words{"dot", "-Tsvg", "-o", fs::absolute(svg), fs::absolute(dot)};
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  int status = 0;
-  return posix_spawnp(&child, "dot", nullptr, nullptr, arguments.data(), environ) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
-}
 
 class Report {
  public:
@@ -131,9 +116,9 @@ class Report {
 
   void add_graph(const std::string& dot, const std::string& name) {
     save(beside(name + ".dot"), dot);
-    if (draw_graph(beside(name + ".dot"), beside(name + ".svg"))) {
-      page_.picture(read_source(beside(name + ".svg")).text());
-      fmt::print("wrote    {}\n", beside(name + ".svg").string());
+    if (const auto svg = output_of("dot -Tsvg", beside(name + ".dot"))) {
+      page_.picture(*svg);
+      save(beside(name + ".svg"), *svg);
     } else {
       note("the policy graph is shown as text; install Graphviz to have it drawn");
       page_.preformatted(dot);

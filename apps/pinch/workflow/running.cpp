@@ -1,25 +1,21 @@
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <csignal>
+#include <chrono>
 #include <cstring>
-#include <fstream>
-#include <map>
+#include <list>
+#include <system_error>
+#include <thread>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/parallel.hpp"
-#include "base/random.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
 #include "controllers/controller_search.hpp"
 #include "io/text/atomic_file.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/solving/solve_file.hpp"
+#include "pinch/workflow/child_process.hpp"
+#include "pinch/workflow/hashes.hpp"
 #include "pinch/workflow/jobs.hpp"
 
 namespace pinch::app {
@@ -27,29 +23,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Zero for what is no file.
-std::size_t content_hash(const fs::path& path) {
-  if (std::error_code error; !fs::is_regular_file(path, error)) return 0;
-  std::ifstream file(path, std::ios::binary);
-  std::array<char, 1 << 16> chunk;
-  std::size_t hash = 0;
-  while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
-    hash = Random::mix(hash) +
-           std::hash<std::string_view>()({chunk.data(), static_cast<std::size_t>(file.gcount())});
-  }
-  return hash;
-}
+/// A job hangs once it has taken this much more than twice its time limit.
+constexpr double kGraceSeconds = 60;
 
 /// All that a result depends on but its model. Threads change none, and nor does the memory limit
 /// of a run that it did not stop.
 std::string settings_of(const SolveOptions& options) {
-  static const std::size_t program = content_hash("/proc/self/exe");
+  static const std::string program = file_hash("/proc/self/exe");
   std::string text =
       fmt::format("{} {} {} {} {} {} {} {} {} {} {}", options.max_nodes.value_or(-1),
                   options.certify(), options.gap.value_or(-1), options.time_limit.value_or(-1),
                   options.max_iterations.value_or(-1), options.horizon.value_or(-1),
-                  options.discount.value_or(-1), options.seed,
-                  content_hash(options.terminal_values), content_hash(options.beliefs), program);
+                  options.discount.value_or(-1), options.seed, file_hash(options.terminal_values),
+                  file_hash(options.beliefs), program);
   for (const std::string& format : options.formats) text += ' ' + format;
   for (const auto& [name, value] : options.method_options) {
     text += fmt::format(" {}={}", name, value);
@@ -74,7 +60,7 @@ class JobRunner {
       if (running_.size() < at_once && next < jobs_.size() && !interrupted()) {
         start(next++);
       } else {
-        wait_for_one();
+        wait_for_any();
       }
       const std::size_t done = next - running_.size();
       if (line.due()) {
@@ -86,6 +72,14 @@ class JobRunner {
   }
 
  private:
+  struct RunningJob {
+    RunningJob(std::size_t index, const std::function<void()>& work) : job(index), process(work) {}
+
+    std::size_t job;
+    ChildProcess process;
+    double started = uptime();
+  };
+
   fs::path prefix(std::size_t job) const { return folder_ / jobs_[job].model / jobs_[job].method; }
   fs::path result_path(std::size_t job) const { return prefix(job) += ".result.json"; }
 
@@ -109,35 +103,29 @@ class JobRunner {
   }
 
   void start(std::size_t job) {
-    const std::string inputs = fmt::format("{} {}", content_hash(jobs_[job].path), settings_);
-    results_[job].fingerprint = fmt::format("{:x}", std::hash<std::string>()(inputs));
+    const std::string inputs = fmt::format("{} {}", file_hash(jobs_[job].path), settings_);
+    results_[job].fingerprint = text_hash(inputs);
     if (std::optional<JobResult> earlier = saved_result(job); earlier && reusable(*earlier)) {
       results_[job] = std::move(*earlier);
       return;
     }
 
-    std::error_code error;
-    fs::create_directories(prefix(job).parent_path(), error);
-    if (!error) fs::remove(result_path(job), error);
-    const pid_t child = error ? -1 : fork();
-    if (child == 0) work(job);
-    if (child > 0) {
-      running_[child] = job;
-    } else {
-      results_[job].status = "crashed";
-      results_[job].cause =
-          fmt::format("cannot start in {}: {}", prefix(job).parent_path().string(),
-                      error ? error.message() : std::strerror(errno));
+    try {
+      fs::create_directories(prefix(job).parent_path());
+      fs::remove(result_path(job));
+      running_.emplace_back(job, [&] { work(job); });
+    } catch (const std::system_error& error) {
+      crash(job, fmt::format("cannot start in {}: {}", prefix(job).parent_path().string(),
+                             error.code().message()));
     }
   }
 
-  [[noreturn]] void work(std::size_t job) {
-    std::signal(SIGTERM, SIG_DFL);  // Until there is a policy to save.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    if (*options_.time_limit > 0) {
-      alarm(static_cast<unsigned>(std::min(2 * *options_.time_limit + 60, 1e9)));
-    }
+  void crash(std::size_t job, std::string cause) {
+    results_[job].status = "crashed";
+    results_[job].cause = std::move(cause);
+  }
+
+  void work(std::size_t job) {
     JobResult& result = results_[job];
     try {
       with_threads(static_cast<int>(options_.threads), [&] { solve_into(result, job); });
@@ -145,12 +133,7 @@ class JobRunner {
       result.status = dynamic_cast<const InputError*>(&error) != nullptr ? "error" : "crashed";
       result.cause = std::string(error.what()).substr(0, std::strcspn(error.what(), "\n"));
     }
-    try {
-      write_file(result_path(job), summary_json({{result}}));
-    } catch (const OutputError&) {
-      _exit(kCannotWrite);
-    }
-    _exit(kSuccess);
+    write_file(result_path(job), summary_json({{result}}));
   }
 
   void solve_into(JobResult& result, std::size_t job) const {
@@ -168,33 +151,31 @@ class JobRunner {
     }
   }
 
-  void wait_for_one() {
-    int status = 0;
-    pid_t child = 0;
-    // Polls, as a signal to this process alone must be passed on.
-    for (useconds_t pause = 50; (child = waitpid(-1, &status, WNOHANG)) == 0;
-         pause = std::min(pause + pause / 4, 20000U)) {
-      for (const auto& process : running_) {
-        if (interrupted()) kill(process.first, SIGTERM);
-      }
-      usleep(pause);
+  /// Polls, as a signal to this process alone must be passed on.
+  void wait_for_any() {
+    using namespace std::chrono_literals;
+    for (auto pause = 50us; running_.remove_if([&](RunningJob& job) { return collect(job); }) == 0;
+         pause = std::min(pause + pause / 4, 20'000us)) {
+      std::this_thread::sleep_for(pause);
     }
-    const auto finished = running_.extract(child);
-    if (finished.empty()) return;
-    JobResult& result = results_[finished.mapped()];
-    if (std::optional<JobResult> saved = saved_result(finished.mapped())) {
-      result = std::move(*saved);
-      return;
+  }
+
+  /// Takes the job's result, and returns true, if it has ended or hangs.
+  bool collect(RunningJob& running) {
+    const std::size_t job = running.job;
+    if (running.process.running()) {
+      if (interrupted()) running.process.interrupt();
+      const double limit = options_.time_limit.value_or(0);
+      if (limit == 0 || uptime() - running.started < 2 * limit + kGraceSeconds) return false;
+      crash(job, "ended for running far past its time limit");
+    } else if (std::optional<JobResult> saved = saved_result(job)) {
+      results_[job] = std::move(*saved);
+    } else if (!interrupted()) {
+      const std::optional<std::string> signal = running.process.fatal_signal();
+      crash(job,
+            signal ? "ended by a signal: " + *signal : "cannot write " + result_path(job).string());
     }
-    if (interrupted()) return;
-    result.status = "crashed";
-    if (!WIFSIGNALED(status)) {
-      result.cause = "cannot write " + result_path(finished.mapped()).string();
-    } else {
-      result.cause = WTERMSIG(status) == SIGALRM
-                         ? "ended for running far past its time limit"
-                         : fmt::format("ended by a signal: {}", strsignal(WTERMSIG(status)));
-    }
+    return true;
   }
 
   const std::vector<Job>& jobs_;
@@ -202,7 +183,7 @@ class JobRunner {
   fs::path folder_;
   std::string settings_;
   std::vector<JobResult> results_;
-  std::map<pid_t, std::size_t> running_;
+  std::list<RunningJob> running_;
 };
 
 }  // namespace
@@ -210,9 +191,9 @@ class JobRunner {
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options) {
   std::string inputs = settings_of(options);
   for (const Job& job : jobs) {
-    inputs += fmt::format("\n{} {} {}", job.model, job.method, content_hash(job.path));
+    inputs += fmt::format("\n{} {} {}", job.model, job.method, file_hash(job.path));
   }
-  return fmt::format("{:x}", std::hash<std::string>()(inputs));
+  return text_hash(inputs);
 }
 
 std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,

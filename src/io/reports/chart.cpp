@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <sstream>
+#include <utility>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
-#include "io/text/escape.hpp"
+#include "io/text/words.hpp"
 #include "pinch/sparse.hpp"
 
 namespace pinch {
@@ -77,65 +80,91 @@ class AxisScale {
   double most_ = -kInfinity;
 };
 
-std::string text_at(double x, double y, const char* anchor, const std::string& text,
-                    const char* more = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor,
-                     more, markup_text(text)) +
-         '\n';
+using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
+
+void set(pugi::xml_node element, Attributes attributes) {
+  for (const auto& [name, value] : attributes) element.append_attribute(name) = value.c_str();
 }
 
-std::string grid_line(double x1, double y1, double x2, double y2) {
-  return fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="#e4e4e4"/>)", x1, y1, x2,
-                     y2);
+pugi::xml_node add(pugi::xml_node svg, const char* name, Attributes attributes) {
+  const pugi::xml_node element = svg.append_child(name);
+  set(element, attributes);
+  return element;
 }
 
-std::string axes(const Chart& chart, const AxisScale& x, const AxisScale& y) {
-  std::string svg;
+std::string pixels(double length) { return fmt::format("{:.1f}", length); }
+
+pugi::xml_node add_text(pugi::xml_node svg, double x, double y, const char* anchor,
+                        const std::string& text) {
+  const pugi::xml_node element =
+      add(svg, "text", {{"x", pixels(x)}, {"y", pixels(y)}, {"text-anchor", anchor}});
+  element.text() = printable(text).c_str();
+  return element;
+}
+
+pugi::xml_node add_line(pugi::xml_node svg, const std::vector<std::array<double, 2>>& corners,
+                        const char* colour) {
+  std::string points;
+  for (const auto& [x, y] : corners) points += pixels(x) + ',' + pixels(y) + ' ';
+  return add(svg, "polyline", {{"points", points}, {"fill", "none"}, {"stroke", colour}});
+}
+
+void add_axes(pugi::xml_node svg, const Chart& chart, const AxisScale& x, const AxisScale& y) {
+  constexpr const char* kGridColour = "#e4e4e4";
   for (const double tick : chart.x.label.empty() ? std::vector<double>() : x.ticks()) {
-    svg += grid_line(x(tick), kTop, x(tick), kBottom) +
-           text_at(x(tick), kBottom + 18, "middle", fmt::format("{:.10g}", tick));
+    add_line(svg, {{x(tick), kTop}, {x(tick), kBottom}}, kGridColour);
+    add_text(svg, x(tick), kBottom + 18, "middle", fmt::format("{:.10g}", tick));
   }
   for (const double tick : y.ticks()) {
-    svg += grid_line(kLeft, y(tick), kRight, y(tick)) +
-           text_at(kLeft - 6, y(tick) + 4, "end", fmt::format("{:.10g}", tick));
+    add_line(svg, {{kLeft, y(tick)}, {kRight, y(tick)}}, kGridColour);
+    add_text(svg, kLeft - 6, y(tick) + 4, "end", fmt::format("{:.10g}", tick));
   }
-  svg += fmt::format(R"(<path d="M{} {}V{}H{}" fill="none" stroke="#666"/>)", kLeft, kTop, kBottom,
-                     kRight);
-  svg += text_at(kLeft, 24, "start", chart.title, R"( font-size="16" font-weight="bold")");
-  svg += text_at((kLeft + kRight) / 2, kBottom + 38, "middle", chart.x.label);
-  return svg + text_at(-(kTop + kBottom) / 2, 16, "middle", chart.y.label,
-                       R"svg( transform="rotate(-90)")svg");
+  add_line(svg, {{kLeft, kTop}, {kLeft, kBottom}, {kRight, kBottom}}, "#666");
+  set(add_text(svg, kLeft, 24, "start", chart.title),
+      {{"font-size", "16"}, {"font-weight", "bold"}});
+  add_text(svg, (kLeft + kRight) / 2, kBottom + 38, "middle", chart.x.label);
+  set(add_text(svg, -(kTop + kBottom) / 2, 16, "middle", chart.y.label),
+      {{"transform", "rotate(-90)"}});
 }
 
-std::string stroke(const Series& series, const std::vector<std::array<double, 2>>& pixels) {
+void add_series(pugi::xml_node svg, const Series& series,
+                const std::vector<std::array<double, 2>>& places) {
   const char* colour = kColours[series.colour % kColours.size()];
-  if (pixels.size() == 1) {
-    return fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="5" fill="{}" stroke="white"/>)",
-                       pixels[0][0], pixels[0][1], colour);
+  if (places.size() == 1) {
+    const auto [x, y] = places[0];
+    add(svg, "circle",
+        {{"cx", pixels(x)}, {"cy", pixels(y)}, {"r", "5"}, {"fill", colour}, {"stroke", "white"}});
+    return;
   }
-  std::string points;
-  for (const auto& [x, y] : pixels) points += fmt::format("{:.1f},{:.1f} ", x, y);
-  return fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="{}"{}/>)",
-                     points, colour, series.width,
-                     series.dashed ? R"( stroke-dasharray="6 4")" : "") +
-         '\n';
+  set(add_line(svg, places, colour), {{"stroke-width", pixels(series.width)},
+                                      {"stroke-dasharray", series.dashed ? "6 4" : "none"}});
 }
 
 }  // namespace
 
 std::string to_svg(const Chart& chart) {
+  pugi::xml_document document;
+  pugi::xml_node svg = add(document, "svg",
+                           {{"xmlns", "http://www.w3.org/2000/svg"},
+                            {"role", "img"},
+                            {"font-family", "sans-serif"},
+                            {"font-size", "13"},
+                            {"fill", "#222"}});
+  svg.append_child("title").text() = printable(chart.title).c_str();
+  add(svg, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", "white"}});
   const AxisScale x(chart, 0, kLeft, kRight);
   const AxisScale y(chart, 1, kBottom, kTop);
-  std::string body = axes(chart, x, y);
+  add_axes(svg, chart, x, y);
+
   std::set<std::string> listed{""};
   double legend_x = kLeft;
   double legend_y = kBottom + 62;
   for (const Series& series : chart.series) {
-    std::vector<std::array<double, 2>> pixels;
+    std::vector<std::array<double, 2>> places;
     for (const auto& [across, up] : series.points) {
-      if (std::isfinite(x(across)) && std::isfinite(y(up))) pixels.push_back({x(across), y(up)});
+      if (std::isfinite(x(across)) && std::isfinite(y(up))) places.push_back({x(across), y(up)});
     }
-    body += stroke(series, pixels);
+    add_series(svg, series, places);
     if (!listed.insert(series.label).second) continue;
 
     const double width = 52 + 7.2 * static_cast<double>(series.label.size());
@@ -143,16 +172,17 @@ std::string to_svg(const Chart& chart) {
       legend_x = kLeft;
       legend_y += kLegendRow;
     }
-    body += stroke(series, {{legend_x, legend_y - 4}, {legend_x + 26, legend_y - 4}});
-    body += text_at(legend_x + 32, legend_y, "start", series.label);
+    add_series(svg, series, {{legend_x, legend_y - 4}, {legend_x + 26, legend_y - 4}});
+    add_text(svg, legend_x + 32, legend_y, "start", series.label);
     legend_x += width;
   }
-  return fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif" font-size="13" fill="#222">
-<title>{2}</title><rect width="100%" height="100%" fill="white"/>
-{3}</svg>
-)",
-      kWidth, legend_y + 14, markup_text(chart.title), body);
+  const double height = legend_y + 14;
+  set(svg, {{"width", pixels(kWidth)},
+            {"height", pixels(height)},
+            {"viewBox", fmt::format("0 0 {} {}", kWidth, height)}});
+  std::ostringstream text;
+  svg.print(text, "");
+  return text.str();
 }
 
 }  // namespace pinch

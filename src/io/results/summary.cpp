@@ -1,6 +1,7 @@
 #include "io/results/summary.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "io/text/escape.hpp"
 #include "io/text/json_field.hpp"
@@ -13,26 +14,26 @@ namespace {
 constexpr std::string_view kFormat = "pinch-batch";
 constexpr int kVersion = 1;
 
-std::string json_list(const std::vector<std::string>& texts) {
-  return '[' + joined(texts, ",", json_string) + ']';
+using Json = nlohmann::ordered_json;
+
+Json result_json(const JobResult& result) {
+  const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+  Json object{{"model", result.model},          {"method", result.method},
+              {"status", result.status},        {"lower", or_null(result.lower)},
+              {"upper", or_null(result.upper)}, {"gap", or_null(result.gap())}};
+  const auto add_unless_empty = [&](const char* key, const auto& value) {
+    if (!value.empty()) object[key] = value;
+  };
+  if (result.vectors) object["vectors"] = static_cast<std::int64_t>(*result.vectors);
+  if (result.seconds) object["seconds"] = *result.seconds;
+  add_unless_empty("cause", result.cause);
+  add_unless_empty("files", result.files);
+  add_unless_empty("warnings", result.warnings);
+  add_unless_empty("fingerprint", result.fingerprint);
+  return object;
 }
 
-std::string result_json(const JobResult& result) {
-  std::string text =
-      fmt::format(R"({{"model":{},"method":{},"status":{},"lower":{},"upper":{},"gap":{})",
-                  json_string(result.model), json_string(result.method), json_string(result.status),
-                  exact_or(result.lower, "null"), exact_or(result.upper, "null"),
-                  exact_or(result.gap(), "null"));
-  if (result.vectors) text += fmt::format(R"(,"vectors":{:.0f})", *result.vectors);
-  if (result.seconds) text += fmt::format(R"(,"seconds":{:.6f})", *result.seconds);
-  if (!result.cause.empty()) text += R"(,"cause":)" + json_string(result.cause);
-  if (!result.files.empty()) text += R"(,"files":)" + json_list(result.files);
-  if (!result.warnings.empty()) text += R"(,"warnings":)" + json_list(result.warnings);
-  if (!result.fingerprint.empty()) text += R"(,"fingerprint":)" + json_string(result.fingerprint);
-  return text + '}';
-}
-
-JobResult read_result(const JsonField& field) {
+JobResult result_from(const JsonField& field) {
   const auto text = [&](const char* key) { return field.has(key) ? field[key].text() : ""; };
   const auto number = [&](const char* key) {
     return field.has(key) && !field[key].is_null() ? std::optional(field[key].number())
@@ -64,15 +65,13 @@ std::optional<double> JobResult::gap() const {
 }
 
 std::string summary_json(const BatchSummary& summary) {
-  std::string text = fmt::format(
-      R"({{"format":"{}","version":{},"shard":[{},{}],{}"results":[)", kFormat, kVersion,
-      summary.shard.part, summary.shard.parts,
-      summary.fingerprint.empty() ? ""
-                                  : R"("fingerprint":)" + json_string(summary.fingerprint) + ',');
-  for (const JobResult& result : summary.results) {
-    (text += &result == summary.results.data() ? "\n" : ",\n") += result_json(result);
-  }
-  return text + "]}\n";
+  Json root{{"format", kFormat},
+            {"version", kVersion},
+            {"shard", {summary.shard.part, summary.shard.parts}}};
+  if (!summary.fingerprint.empty()) root["fingerprint"] = summary.fingerprint;
+  Json& results = root["results"] = Json::array();
+  for (const JobResult& result : summary.results) results.push_back(result_json(result));
+  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string summary_csv(const BatchSummary& summary) {
@@ -115,7 +114,7 @@ bool is_summary(const Source& source) {
 BatchSummary read_summary(const Source& source) {
   const JsonDocument document(source);
   const JsonField root = document.root();
-  if (root.has("stop_reason")) return {{read_result(root)}};
+  if (root.has("stop_reason")) return {{result_from(root)}};
   if (root["format"].text() != kFormat) root["format"].fail("this is not the summary of a batch");
   if (root["version"].number() != kVersion) {
     root["version"].fail(fmt::format("this Pinch reads only version {}", kVersion));
@@ -125,7 +124,7 @@ BatchSummary read_summary(const Source& source) {
       .shard = {shard[0].index(kNone, "a part"), shard[1].index(kNone, "a count")}};
   if (root.has("fingerprint")) summary.fingerprint = root["fingerprint"].text();
   for (const JsonField& item : root["results"].items()) {
-    summary.results.push_back(read_result(item));
+    summary.results.push_back(result_from(item));
   }
   return summary;
 }

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
-#include "io/text/escape.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch {
@@ -64,20 +65,23 @@ std::vector<JobVerdict> compare_summaries(const BatchSummary& expected, const Ba
 }
 
 std::string junit_report(const std::vector<JobVerdict>& verdicts) {
-  std::string cases;
-  int failures = 0;
-  for (const auto& [model, method, failure, seconds] : verdicts) {
-    cases += fmt::format(R"(  <testcase classname="{}" name="{}" time="{:.6f}">)",
-                         markup_text(method), markup_text(model), seconds);
-    if (!failure.empty()) cases += fmt::format(R"(<failure message="{}"/>)", markup_text(failure));
-    failures += static_cast<int>(!failure.empty());
-    cases += "</testcase>\n";
+  pugi::xml_document document;
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  suite.append_attribute("name") = "pinch batch";
+  suite.append_attribute("tests") = verdicts.size();
+  pugi::xml_attribute failures = suite.append_attribute("failures") = 0;
+  for (const JobVerdict& verdict : verdicts) {
+    pugi::xml_node test = suite.append_child("testcase");
+    test.append_attribute("classname") = printable(verdict.method).c_str();
+    test.append_attribute("name") = printable(verdict.model).c_str();
+    test.append_attribute("time") = fmt::format("{:.3f}", verdict.seconds).c_str();
+    if (verdict.failure.empty()) continue;
+    test.append_child("failure").append_attribute("message") = printable(verdict.failure).c_str();
+    failures = failures.as_int() + 1;
   }
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites><testsuite name="pinch batch" tests="{}" failures="{}">
-{}</testsuite></testsuites>
-)",
-                     verdicts.size(), failures, cases);
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
 }
 
 }  // namespace pinch
