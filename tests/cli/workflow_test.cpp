@@ -1,168 +1,13 @@
-#include <csignal>
-#include <set>
-#include <thread>
+// Comparing results, and drawing them.
+#include "cli/workflow_fixture.hpp"
 
-#include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
-#include <sys/stat.h>
-
-#include "support/process.hpp"
-
-namespace pinch::test {
+namespace pinch::test::workflow {
 namespace {
-
-namespace fs = std::filesystem;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-/// Pays this much at every step, and so is worth twice as much.
-std::string paying(int reward) {
-  return "discount: 0.5\nstates: 2\nactions: 1\nobservations: 1\nT: * identity\nO: * uniform\nR: * "
-         ": * : * : * " +
-         std::to_string(reward) + '\n';
-}
-
-bool has(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
-class Workflow : public testing::Test {
- protected:
-  Workflow() {
-    folder_.write("models/a.pomdp", paying(1));
-    folder_.write("models/deep/a.pomdp", paying(2));
-    folder_.write("models/B.POMDP", paying(3));
-    folder_.write("models/broken.pomdp", "discount: much\n");
-    folder_.write("models/notes.txt", "not a model");
-  }
-
-  Outcome pinch(Words words) {
-    words.insert(words.begin(), "pinch");
-    return run_program(words, folder_);
-  }
-  std::string text(const std::string& name) const { return read_text(folder_ / name); }
-  Json results(const std::string& folder) const {
-    return Json::parse(text(folder + "/summary.json"))["results"];
-  }
-
-  TempFolder folder_;
-  const std::string tiger_ = project_file("problems/tiger.pomdp");
-};
-
-TEST_F(Workflow, ABatchGivesEveryModelAResultOrACause) {
-  folder_.write("other/models/a.pomdp", paying(4));
-  const Outcome outcome =
-      pinch({"batch", "models", "other/models", "-o", "out", "--method", "qmdp,pinch"});
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  std::multiset<double> values;
-  for (const Json& record : results("out")) {
-    if (has(record["model"], "broken")) {
-      EXPECT_TRUE(has(record["cause"], "broken.pomdp:1:"));
-      continue;
-    }
-    values.insert(record["upper"].get<double>());
-    EXPECT_TRUE(fs::exists(folder_ / "out" / record["files"][0].get<std::string>()));
-  }
-  EXPECT_EQ(values, std::multiset<double>({2, 2, 4, 4, 6, 6, 8, 8}));
-  EXPECT_EQ(outcome.out, text("out/summary.txt"));
-  EXPECT_TRUE(has(text("out/summary.csv"), "models/deep/a.pomdp,pinch,converged,4,4,0,1,"));
-}
-
-TEST_F(Workflow, ARerunRedoesOnlyWhatHasChanged) {
-  const auto solved_at = [&](const std::string& model) {
-    return fs::last_write_time(folder_ / "out" / model / "auto.alpha");
-  };
-  pinch({"batch", "models", "-o", "out"});
-  const fs::file_time_type long_ago{};
-  for (const std::string model : {"a.pomdp", "B.POMDP"}) {
-    fs::last_write_time(folder_ / "out" / model / "auto.alpha", long_ago);
-  }
-  folder_.write("models/B.POMDP", paying(5));
-  fs::remove(folder_ / "out/deep/a.pomdp/auto.alpha");
-  pinch({"batch", "models", "-o", "out"});
-  EXPECT_EQ(solved_at("a.pomdp"), long_ago);
-  EXPECT_EQ(results("out")[0]["lower"], 10);
-  EXPECT_TRUE(fs::exists(folder_ / "out/deep/a.pomdp/auto.alpha"));
-
-  pinch({"batch", "models", "-o", "out", "--discount", "0"});
-  EXPECT_EQ(results("out")[1]["lower"], 1);
-}
-
-TEST_F(Workflow, ACrashedJobDoesNotStopTheRest) {
-  // Reading a pipe holds the first job until it is ended.
-  ASSERT_EQ(mkfifo((folder_ / "models/0.pomdp").c_str(), 0600), 0);
-  Process batch({"pinch", "batch", "models", "-o", "out", "--jobs", "1"}, folder_.path());
-  std::string child;
-  const std::string id = std::to_string(batch.id());
-  const std::string children = "/proc/" + id + "/task/" + id + "/children";
-  while ((child = read_text(children)).empty()) std::this_thread::yield();
-  kill(std::stoi(child), SIGKILL);
-  EXPECT_EQ(batch.wait().status, 0);
-  EXPECT_EQ(results("out")[0]["status"], "crashed");
-  EXPECT_EQ(results("out")[1]["status"], "converged");
-}
-
-TEST_F(Workflow, MergedShardsEqualTheWholeBatch) {
-  pinch({"batch", "models", "-o", "whole"});
-  for (const std::string part : {"1", "2", "3"}) {
-    EXPECT_EQ(pinch({"batch", "models", "-o", part, "--shard", part + "/3"}).status, 0);
-  }
-  EXPECT_TRUE(
-      has(pinch({"batch", "--merge", "1", "3", "-o", "merged"}).err, "shard 2/3 is missing"));
-  ASSERT_EQ(pinch({"batch", "--merge", "1", "2", "3", "-o", "merged"}).status, 0);
-  EXPECT_EQ(pinch({"compare", "whole", "merged"}).out, "4 of 4 results as expected\n");
-  EXPECT_TRUE(fs::exists(folder_ / "merged" / results("merged")[0]["files"][0].get<std::string>()));
-  EXPECT_EQ(pinch({"batch", "models", "-o", "out", "--shard", "0/3"}).status, 2);
-}
-
-TEST_F(Workflow, AStaleShardIsNotMerged) {
-  for (const std::string part : {"1/2", "2/2"}) {
-    pinch({"batch", "models", "-o", "out", "--shard", part});
-  }
-  folder_.write("models/a.pomdp", paying(7));
-  pinch({"batch", "models", "-o", "out", "--shard", "1/2"});
-  EXPECT_TRUE(has(pinch({"batch", "--merge", "out", "-o", "out"}).err, "different models"));
-}
-
-TEST_F(Workflow, OnlyBadInputCanBeAGoldenFailure) {
-  EXPECT_EQ(
-      pinch({"batch", "models", "-o", "models", "--golden", "golden", "--update-golden"}).status,
-      2);
-  EXPECT_EQ(pinch({"batch", "models", "-o", "out", "--format", "none,alpha"}).status, 2);
-  EXPECT_FALSE(fs::exists(folder_ / "golden"));
-
-  fs::create_symlink("loop.pomdp", folder_ / "models/loop.pomdp");
-  EXPECT_EQ(pinch({"batch", "models", "-o", "out", "--golden", "golden", "--update-golden"}).status,
-            0);
-  EXPECT_EQ(results("golden")[4]["status"], "error");
-}
 
 TEST_F(Workflow, FillerDoesNotLoosenAComparison) {
   folder_.write("low.alpha", "0\n4 -1e7 -1e7\n\n");
   folder_.write("high.alpha", "0\n5 -1e7 -1e7\n\n");
   EXPECT_EQ(pinch({"compare", "low.alpha", "high.alpha"}).status, 1);
-}
-
-TEST_F(Workflow, GoldenResultsCatchChangedNewAndMissingModels) {
-  const Words check{"batch", "models", "-o", "out", "--golden", "golden", "--junit", "junit.xml"};
-  EXPECT_EQ(pinch(check).status, 2);
-  EXPECT_EQ(pinch({"batch", "models", "-o", "out", "--golden", "golden", "--update-golden"}).status,
-            0);
-  EXPECT_EQ(pinch(check).status, 0);
-
-  folder_.write("models/a.pomdp", paying(7));
-  fs::rename(folder_ / "models/B.POMDP", folder_ / "models/C.pomdp");
-  const Outcome outcome = pinch(check);
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.out, "a.pomdp by auto: expected lower bound 2, but got 14"))
-      << outcome.out;
-  EXPECT_TRUE(has(text("junit.xml"), R"(tests="5" failures="3")"));
-}
-
-TEST_F(Workflow, TheBundledProblemsMatchTheirGoldenResults) {
-  const Outcome outcome = pinch(
-      {"batch", project_file("problems"), "-o", "out", "--golden", project_file("tests/golden")});
-  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
 TEST_F(Workflow, CompareIgnoresFormatOrderAndUselessVectors) {
@@ -191,6 +36,67 @@ TEST_F(Workflow, CompareTakesWhatSolvePrints) {
   EXPECT_EQ(pinch({"compare", "exact.json", "pinch.json"}).status, 0);
   EXPECT_EQ(pinch({"compare", "exact.json", "short.json"}).status, 1);
   EXPECT_EQ(pinch({"compare", "exact.json", "tiger.alpha"}).status, 2);
+}
+
+TEST_F(Workflow, CompareSeesSwappedActions) {
+  pinch({"solve", tiger_, "--format", "alpha,policy"});
+  const std::string vectors = '\n' + text("tiger.alpha");
+  folder_.write(
+      "swapped.alpha",
+      replaced(replaced(replaced(vectors, "\n1\n", "\n?\n"), "\n2\n", "\n1\n"), "\n?\n", "\n2\n"));
+  EXPECT_EQ(pinch({"compare", "tiger.alpha", "swapped.alpha"}).status, 1);
+  const Outcome outcome = pinch({"compare", "swapped.alpha", "tiger.policy", "--model", tiger_});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(has(outcome.out, "action open-left") && has(outcome.out, "action open-right"))
+      << outcome.out;
+}
+
+TEST_F(Workflow, CompareLearnsFromTheModelWhichActionsTie) {
+  folder_.write("twins.pomdp", replaced(paying(1), "actions: 1", "actions: 2"));
+  folder_.write("one.alpha", "0\n2 2\n\n");
+  folder_.write("other.alpha", "1\n2 2\n\n");
+  EXPECT_EQ(pinch({"compare", "one.alpha", "other.alpha"}).status, 1);
+  EXPECT_EQ(pinch({"compare", "one.alpha", "other.alpha", "--model", "twins.pomdp"}).status, 0);
+}
+
+TEST_F(Workflow, OurOwnFilesEarnNoWarningWithoutTheirModel) {
+  pinch({"solve", tiger_, "--format", "alpha,pg,policy,json"});
+  for (const std::string other : {"tiger.alpha", "tiger.policy", "tiger.json"}) {
+    EXPECT_EQ(pinch({"compare", "tiger.alpha", other}).err, "") << other;
+    const Outcome outcome = pinch({"report", "tiger.alpha", other});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_FALSE(has(outcome.err, "warning")) << outcome.err;
+  }
+}
+
+TEST_F(Workflow, AReportNeverOverwritesItsInputs) {
+  folder_.write("tiger.pomdp", read_text(tiger_));
+  pinch({"solve", "tiger.pomdp"});
+  pinch({"batch", "models", "-o", "out"});
+  folder_.write("page.gap.svg", text("tiger.trace.csv"));
+  for (const std::string output :
+       {"tiger.pomdp", "./tiger.alpha", "tiger.pg", "out/summary.json", "page.html"}) {
+    const std::string input = output == "page.html" ? "page.gap.svg" : output;
+    const std::string before = text(input);
+    EXPECT_EQ(
+        pinch({"report", "tiger.pomdp", "tiger.alpha", "out", "page.gap.svg", "-o", output}).status,
+        2);
+    EXPECT_EQ(text(input), before) << output;
+  }
+}
+
+TEST_F(Workflow, AReportShowsGraphvizsPictureOrElseTheGraphsText) {
+  pinch({"solve", tiger_});
+  const std::string report =
+      "PATH=$PWD/bin:/none exec \"$PINCH\" report '" + tiger_ + "' tiger.alpha";
+  ASSERT_EQ(shell(report).status, 0);
+  EXPECT_TRUE(has(text("report.html"), "<pre"));
+
+  fs::permissions(
+      folder_.write("bin/dot", "#!/bin/sh\nread -r first _; echo \"<svg>$1 $first</svg>\"\n"),
+      fs::perms::owner_all);
+  ASSERT_EQ(shell("trap '' CHLD; " + report).status, 0);
+  EXPECT_TRUE(has(text("report.html"), "<svg>-Tsvg digraph</svg>"));
 }
 
 TEST_F(Workflow, NamesStayTextInEveryOutput) {
@@ -273,4 +179,4 @@ TEST_F(Workflow, TheManualCoversTheCommands) {
 }
 
 }  // namespace
-}  // namespace pinch::test
+}  // namespace pinch::test::workflow

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include <fmt/core.h>
-#include <sched.h>
 
 #include "base/memory.hpp"
+#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/text/atomic_file.hpp"
@@ -15,6 +15,7 @@
 #include "pinch/workflow/jobs.hpp"
 #include "pinch/workflow/results.hpp"
 #include "pinch/workflow/shards.hpp"
+#include "pinch/workflow/summary_files.hpp"
 
 namespace pinch::app {
 namespace {
@@ -36,10 +37,26 @@ struct Options {
   SolveOptions solve;
 };
 
-void make_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw OutputError(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+/// Refuses to start a batch that would overwrite what it reads, or could not write its reports.
+void check_files(const Options& options, Shard shard, std::vector<fs::path> inputs,
+                 std::vector<fs::path> outputs) {
+  if (!options.golden.empty()) {
+    const auto summary_in = [](const std::string& folder) {
+      return fs::weakly_canonical(fs::absolute(summary_paths(folder).front()));
+    };
+    if (summary_in(options.golden) == summary_in(options.folder)) {
+      throw InputError(
+          "-o and --golden must be different folders, or each run would become the golden result");
+    }
+    (options.update_golden ? outputs : inputs).push_back(summary_paths(options.golden).front());
+  }
+  inputs.insert(inputs.end(), {options.solve.terminal_values, options.solve.beliefs});
+  std::vector<fs::path> reports = summary_paths(options.folder, shard);
+  if (!options.junit.empty()) reports.emplace_back(options.junit);
+  outputs.insert(outputs.end(), reports.begin(), reports.end());
+  require_distinct(outputs, inputs);
+  make_folder(options.folder);
+  for (const fs::path& report : reports) require_writable(report);
 }
 
 BatchSummary solve_all(const Options& options, Shard shard) {
@@ -48,19 +65,20 @@ BatchSummary solve_all(const Options& options, Shard shard) {
   check_method_options(methods, options.solve);
   named_formats(options.solve.formats);
   std::vector<Job> jobs = find_jobs(options.places, methods);
+  std::vector<fs::path> models(jobs.size());
+  std::ranges::transform(jobs, models.begin(), &Job::path);
+  check_files(options, shard, std::move(models), earlier_files(jobs, options.folder));
+
   const std::string fingerprint = shard.parts > 1 ? batch_fingerprint(jobs, options.solve) : "";
   std::int64_t position = 0;
   std::erase_if(jobs, [&](const Job&) { return position++ % shard.parts != shard.part - 1; });
-  make_folder(options.folder);
-  // If this run is killed, an earlier one's summary must not pass for its own.
-  for (const char* suffix : {".json", ".csv", ".txt"}) {
-    require_writable(summary_stem(options.folder, shard) + suffix);
-    fs::remove(summary_stem(options.folder, shard) + suffix);
+  // If this run is killed, an earlier one's reports must not pass for its own.
+  save_summary({unfinished_results(jobs, options.folder), shard, fingerprint}, options.folder);
+  if (std::error_code error; fs::is_regular_file(fs::symlink_status(options.junit, error))) {
+    fs::remove(options.junit, error);
   }
 
-  cpu_set_t allowed;
-  const std::size_t cores =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const std::size_t cores = usable_cores();
   const std::size_t at_once =
       std::clamp<std::size_t>(jobs.size(), 1, options.jobs > 0 ? options.jobs : cores);
   SolveOptions each = options.solve;
@@ -72,56 +90,19 @@ BatchSummary solve_all(const Options& options, Shard shard) {
   return {run_jobs(jobs, each, options.folder, at_once), shard, fingerprint};
 }
 
-std::string aligned(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size());
-    }
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      text += fmt::format("{:<{}}", row[column], widths[column] + 2);
-    }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
+BatchSummary merge_all(const Options& options) {
+  const std::vector<fs::path> summaries = find_shard_summaries(options.places);
+  BatchSummary merged = merge_shards(summaries, options.folder);
+  check_files(options, {}, summaries, {});
+  return merged;
 }
 
-void save(const BatchSummary& summary, const Options& options) {
-  const std::string stem = summary_stem(options.folder, summary.shard);
-  make_folder(options.folder);
-  const std::string table = aligned(summary_table(summary));
-  write_file(stem + ".txt", table);
-  write_file(stem + ".csv", summary_csv(summary));
-  write_file(stem + ".json", summary_json(summary));
-  fmt::print("{}", options.json ? summary_json(summary) : table);
-}
-
-/// Leaves out what varies from run to run, so that version control shows only real changes.
-void update_golden(BatchSummary summary, const std::string& folder) {
-  for (JobResult& result : summary.results) {
-    if (result.status != "error" && (!result.solved() || result.status == "interrupted")) {
-      throw InputError(fmt::format("the golden results stay as they were: {} is {}", result.model,
-                                   result.status));
-    }
-    result = {result.model, result.method, result.status, "", result.lower, result.upper};
-  }
-  make_folder(folder);
-  write_file(fs::path(folder) / "summary.json", summary_json(summary));
-  note(fmt::format("renewed the golden results in {}", folder));
-}
-
-std::vector<JobVerdict> judge(const BatchSummary& summary, std::optional<BatchSummary> golden,
-                              std::optional<double> tolerance) {
+std::vector<JobVerdict> judge_all(const BatchSummary& summary, std::optional<BatchSummary> golden,
+                                  std::optional<double> tolerance) {
   if (!golden) {
     std::vector<JobVerdict> verdicts;
-    for (const JobResult& result : summary.results) {
-      verdicts.push_back({result.model, result.method,
-                          result.solved() ? "" : result.status + ": " + result.cause,
-                          result.seconds.value_or(0)});
-    }
+    verdicts.reserve(summary.results.size());
+    for (const JobResult& result : summary.results) verdicts.push_back(judge(result));
     return verdicts;
   }
   std::erase_if(golden->results, [&](const JobResult& expected) {
@@ -139,22 +120,17 @@ int run(const Options& options) {
     throw InputError("--update-golden needs --golden DIR, and a whole or merged batch");
   }
   std::optional<BatchSummary> golden;
-  if (!options.golden.empty() && !options.update_golden) {
-    if (!fs::exists(fs::path(options.golden) / "summary.json")) {
-      throw InputError(fmt::format("{} holds no golden results; make them with --update-golden",
-                                   options.golden));
-    }
-    golden = read_summary(read_result(options.golden));
-  }
+  if (!options.golden.empty() && !options.update_golden) golden = read_golden(options.golden);
 
-  const BatchSummary summary =
-      options.merge ? merge_shards(options.places, options.folder) : solve_all(options, shard);
-  save(summary, options);
-  if (interrupted()) warn("interrupted; run the same command again to finish");
-  if (options.update_golden) update_golden(summary, options.golden);
-  const std::vector<JobVerdict> verdicts = judge(summary, golden, options.tolerance);
+  const BatchSummary summary = options.merge ? merge_all(options) : solve_all(options, shard);
+  const BatchSummary saved = save_summary(summary, options.folder);
+  fmt::print("{}", options.json ? summary_json(saved) : summary_text(saved));
+  const std::vector<JobVerdict> verdicts = judge_all(summary, golden, options.tolerance);
   if (!options.junit.empty()) write_file(options.junit, junit_report(verdicts));
-  if (!golden) return kSuccess;
+  const bool completed = std::ranges::all_of(summary.results, &JobResult::completed);
+  if (!completed) warn("some jobs crashed or were interrupted; run the batch again to redo them");
+  if (options.update_golden) save_golden(summary, options.golden);
+  if (!golden) return completed ? kSuccess : kCheckFailed;
   fmt::print(options.json ? stderr : stdout, "{}", describe(verdicts));
   return exit_status(verdicts);
 }
@@ -180,7 +156,7 @@ Command batch_command() {
             "DIR"},
            {"--update-golden", &options->update_golden, "Store the results there instead"},
            {"--tolerance", &options->tolerance,
-            "How far a bound may be from its golden value (default: follows the gap)", "T", 0},
+            "How far a bound may be from its golden value (default: follows that value)", "T", 0},
            {"--junit", &options->junit, "Write a JUnit report for CI", "FILE"},
            json_argument(options->json)},
       .run = [options] { return run(*options); },

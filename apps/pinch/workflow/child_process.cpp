@@ -25,12 +25,19 @@ namespace process = boost::process;
 #include "common/program.hpp"
 
 namespace pinch::app {
+namespace {
+
+/// A parent may have left SIGCHLD ignored, and then no child's exit status is kept.
+void keep_exit_statuses() { std::signal(SIGCHLD, SIG_DFL); }
+
+}  // namespace
 
 struct ChildProcess::Handle {
   process::child child;
 };
 
 ChildProcess::ChildProcess(const std::function<void()>& work) {
+  keep_exit_statuses();
   pid_t id = fork();
   if (id < 0) throw std::system_error(errno, std::generic_category());
   if (id == 0) {
@@ -62,14 +69,17 @@ std::optional<std::string> ChildProcess::fatal_signal() const {
 
 std::optional<std::string> output_of(const std::string& command,
                                      const std::filesystem::path& input) {
+  keep_exit_statuses();
   try {
     process::ipstream output;
-    process::child child(command, (process::std_in < input.string()), (process::std_out > output));
+    // Boost's own search skips the first folder of PATH, and tries the current one.
+    process::child child("/usr/bin/env " + command, (process::std_in < input.string()),
+                         (process::std_out > output), (process::std_err > process::null));
     std::string text(std::istreambuf_iterator<char>(output), {});
     child.wait();
     if (child.exit_code() == 0) return text;
   } catch (const process::process_error&) {
-    // It is not installed.
+    // The caller can do without it.
   }
   return std::nullopt;
 }

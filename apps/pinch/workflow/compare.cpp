@@ -12,6 +12,7 @@
 #include "io/policies/policy_file.hpp"
 #include "io/policies/shape.hpp"
 #include "io/text/words.hpp"
+#include "model/belief.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/workflow/results.hpp"
 
@@ -26,8 +27,8 @@ struct Options {
   std::optional<double> tolerance;
 };
 
-Policy vectors_in(const Source& source, const Model& model) {
-  Policy policy = load_policy(source, model).policy;
+Policy vectors_in(const Source& source, const Model& model, const Options& options) {
+  Policy policy = load_values(source, model, !options.model.empty());
   if (!policy.has_vectors()) throw InputError(source.name() + " has no alpha vectors to compare");
   return policy;
 }
@@ -52,32 +53,72 @@ double value_scale(const Policy& policy, const Model& model) {
   return sizes.empty() ? std::abs(least) : sizes[(sizes.size() - 1) / 2];
 }
 
+/// What it is worth to take the action first, and then to follow the policy.
+double action_value(const Policy& policy, const Model& model, SparseView belief, Index action) {
+  double value = dot(belief, model.rewards(action));
+  if (policy.finite && policy.stages.size() == 1) return value;
+  const Stage& next_stage = policy.stages[policy.finite ? policy.stages.size() - 2 : 0];
+  BeliefUpdater updater(model);
+  for (const Successor& next : updater.successors(belief, action)) {
+    value += model.discount() * next.probability *
+             best_node(next_stage, next.belief, policy.blocks).value;
+  }
+  return value;
+}
+
+void print_at(SparseView belief, const Model& model, const Options& options,
+              const std::string& first, const std::string& second) {
+  std::string masses;
+  for (const auto& [state, mass] : belief) {
+    masses += fmt::format(" {}={:.6g}", printable(model.data().states[state]), mass);
+  }
+  fmt::print("at belief{}\n  {:<16} {}\n  {:<16} {}\n", masses, first, options.first, second,
+             options.second);
+}
+
 int compare_policies(std::span<const Source, 2> files, const Options& options) {
-  const Model model = options.model.empty() ? model_to_fit(files)
-                                            : load_model(options.model, options.discount).model;
-  const Policy first = vectors_in(files[0], model);
-  const Policy second = vectors_in(files[1], model);
+  const bool has_model = !options.model.empty();
+  const Model model =
+      has_model ? load_model(options.model, options.discount).model : model_to_fit(files);
+  const Policy first = vectors_in(files[0], model, options);
+  const Policy second = vectors_in(files[1], model, options);
   // APPL writes six digits.
   const double tolerance =
       options.tolerance ? *options.tolerance : 1e-5 * value_scale(first, model);
-  const ValueDifference difference = largest_difference(first, second, model, tolerance / 100);
-  const bool agree = difference.size() <= tolerance;
-  fmt::print("the value functions {}: largest difference {:.4g}, tolerance {:.4g}\n",
-             agree ? "agree" : "differ", difference.size(), tolerance);
-  if (difference.belief.empty()) return kSuccess;
+  const ValueDifference values = largest_difference(first, second, model, tolerance / 100);
+  const bool same_values = values.size() <= tolerance;
 
-  std::string belief;
-  for (const auto& [state, mass] : difference.belief) {
-    belief += fmt::format(" {}={:.6g}", printable(model.data().states[state]), mass);
+  const auto is_tie = [&](const ActionDifference& found) {
+    return has_model &&
+           std::abs(action_value(first, model, found.belief, found.first) -
+                    action_value(first, model, found.belief, found.second)) <= tolerance;
+  };
+  if (const auto actions = same_values
+                               ? find_action_difference(first, second, model, tolerance, is_tie)
+                               : std::nullopt) {
+    fmt::print("the policies differ: they claim the same values, but for other actions\n");
+    const auto name = [&](Index action) {
+      return "action " + printable(model.data().actions[action]);
+    };
+    print_at(actions->belief, model, options, name(actions->first), name(actions->second));
+    if (!has_model) note("with --model, actions that are equally good count as the same");
+    return kCheckFailed;
   }
-  fmt::print("at belief{}\n  {:<16.10g} {}\n  {:<16.10g} {}\n", belief,
-             model.in_own_units(difference.first), options.first,
-             model.in_own_units(difference.second), options.second);
-  return agree ? kSuccess : kCheckFailed;
+
+  fmt::print("the value functions {}: largest difference {:.4g}, tolerance {:.4g}\n",
+             same_values ? "agree" : "differ", values.size(), tolerance);
+  const auto shown = [&](double value) {
+    return fmt::format("{:.10g}", model.in_own_units(value));
+  };
+  if (!values.belief.empty()) {
+    print_at(values.belief, model, options, shown(values.first), shown(values.second));
+  }
+  return same_values ? kSuccess : kCheckFailed;
 }
 
 int run(const Options& options) {
-  const std::array files{read_result(options.first), read_result(options.second)};
+  const std::array files{read_source(result_file(options.first)),
+                         read_source(result_file(options.second))};
   const bool summaries = is_summary(files[0]);
   if (summaries != is_summary(files[1])) {
     policy_format_of(files[summaries ? 1 : 0]);  // It may be neither.
@@ -97,14 +138,16 @@ Command compare_command() {
   return {
       .name = "compare",
       .summary =
-          "Check that two policies have the same value function, or two summaries the same bounds",
+          "Check that two policies have the same values and actions, or two summaries the same "
+          "bounds",
       .arguments = {required({"A", &options->first,
                               "A policy file, a JSON summary or a batch's folder"}),
                     required({"B", &options->second, "Another of the same kind, in any format"}),
                     {"--tolerance", &options->tolerance,
                      "The largest difference to allow (default: follows the values)", "T", 0},
                     {"--model", &options->model,
-                     "Names the states, and lets a .pg file be compared", "MODEL"},
+                     "Gives names, tells which actions tie, and lets a .pg file be compared",
+                     "MODEL"},
                     discount_argument(options->discount)},
       .run = [options] { return run(*options); }};
 }

@@ -27,6 +27,14 @@ std::vector<Job> find_jobs(const std::vector<std::string>& places,
 /// Equal for the shards of one batch, and different once a model, an option or the program changes.
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options);
 
+/// The results of jobs that have yet to run.
+std::vector<JobResult> unfinished_results(const std::vector<Job>& jobs,
+                                          const std::filesystem::path& folder);
+
+/// The files in `folder` that these jobs may replace.
+std::vector<std::filesystem::path> earlier_files(const std::vector<Job>& jobs,
+                                                 const std::filesystem::path& folder);
+
 /// Returns a result for each job, and reuses those in `folder` whose model, options and program are
 /// unchanged. The process must not have started threads.
 std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,

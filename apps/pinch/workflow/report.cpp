@@ -32,11 +32,15 @@ struct Options {
 class Report {
  public:
   explicit Report(const Options& options)
-      : options_(options), model_path_(options.model), page_(options.title) {
+      : options_(options),
+        model_path_(options.model),
+        inputs_{options.model},
+        page_(options.title) {
     for (const std::string& path : options.inputs) sort_input(path);
   }
 
   void write() {
+    require_distinct({options_.output}, inputs_);
     require_writable(options_.output);
     add_traces();
     if (!policy_files_.empty()) add_policies();
@@ -50,9 +54,10 @@ class Report {
 
  private:
   void sort_input(const std::string& path) {
+    inputs_.push_back(result_file(path));
     if (has_model_suffix(path) && !fs::is_directory(path)) {
       model_path_ = path;
-    } else if (Source source = read_result(path); is_trace(source)) {
+    } else if (Source source = read_source(result_file(path)); is_trace(source)) {
       traces_.push_back(read_trace(source, path.substr(0, path.rfind(".trace.csv"))));
     } else if (is_simulation(source)) {
       for (SimulatedReturns& player : read_returns(source)) returns_.push_back(std::move(player));
@@ -60,6 +65,12 @@ class Report {
       summaries_.emplace_back(path, read_summary(source));
     } else {
       policy_files_.push_back(std::move(source));
+      // An .alpha and a .pg side by side are read together.
+      const std::string zipped = path.ends_with(".gz") ? ".gz" : "";
+      const fs::path plain = path.substr(0, path.size() - zipped.size());
+      for (const char* suffix : {".alpha", ".pg"}) {
+        inputs_.push_back(fs::path(plain).replace_extension(suffix + zipped));
+      }
     }
   }
 
@@ -67,7 +78,8 @@ class Report {
     return fs::path(options_.output).replace_extension(suffix);
   }
 
-  static void save(const fs::path& path, std::string_view text) {
+  void save(const fs::path& path, std::string_view text) const {
+    require_distinct({path}, inputs_);
     write_file(path, text);
     fmt::print("wrote    {}\n", path.string());
   }
@@ -91,7 +103,7 @@ class Report {
     std::vector<NamedPolicy> policies;
     policies.reserve(policy_files_.size());
     for (const Source& file : policy_files_) {
-      policies.push_back({file.name(), load_policy(file, model).policy});
+      policies.push_back({file.name(), load_values(file, model, !model_path_.empty())});
       if (model_path_.empty() && !policies.back().policy.has_vectors()) {
         throw InputError(
             fmt::format("{} cannot be drawn without its model; name that too", file.name()));
@@ -139,6 +151,7 @@ class Report {
 
   const Options& options_;
   std::string model_path_;
+  std::vector<fs::path> inputs_;
   std::vector<Trace> traces_;
   std::vector<Source> policy_files_;
   std::vector<SimulatedReturns> returns_;

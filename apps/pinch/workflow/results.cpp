@@ -1,32 +1,39 @@
 #include "pinch/workflow/results.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
+#include "common/load_model.hpp"
 #include "common/program.hpp"
+#include "io/policies/alpha.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch::app {
 
-Source read_result(const std::string& path) {
-  return read_source(std::filesystem::is_directory(path) ? path + "/summary.json" : path);
+std::filesystem::path result_file(const std::string& path) {
+  return std::filesystem::is_directory(path) ? path + "/summary.json" : path;
+}
+
+Policy load_values(const Source& source, const Model& model, bool model_is_real) {
+  const bool alone = !model_is_real && policy_format_of(source) == PolicyFormat::kAlpha;
+  return alone ? read_alpha(source, model) : load_policy(source, model).policy;
 }
 
 std::string describe(const std::vector<JobVerdict>& verdicts) {
   std::string text;
   std::size_t agreeing = 0;
-  for (const auto& [model, method, failure, seconds] : verdicts) {
-    const std::string name = model.empty() ? "" : fmt::format("{} by {}: ", model, method);
-    if (!failure.empty()) text += printable(name + failure) + '\n';
-    agreeing += static_cast<std::size_t>(failure.empty());
+  for (const JobVerdict& verdict : verdicts) {
+    const std::string name =
+        verdict.model.empty() ? "" : fmt::format("{} by {}: ", verdict.model, verdict.method);
+    if (verdict.failure) text += printable(name + *verdict.failure) + '\n';
+    agreeing += static_cast<std::size_t>(!verdict.failure);
   }
   return text + fmt::format("{} of {} as expected\n", agreeing, counted(verdicts.size(), "result"));
 }
 
 int exit_status(const std::vector<JobVerdict>& verdicts) {
-  const auto passed = [](const JobVerdict& verdict) { return verdict.failure.empty(); };
+  const auto passed = [](const JobVerdict& verdict) { return !verdict.failure; };
   return std::ranges::all_of(verdicts, passed) ? kSuccess : kCheckFailed;
 }
 

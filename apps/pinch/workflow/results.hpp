@@ -1,6 +1,7 @@
 // What `batch`, `compare` and `report` share.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -8,8 +9,11 @@
 
 namespace pinch::app {
 
-/// Reads a file; a batch's folder stands for its summary.
-Source read_result(const std::string& path);
+/// The file that a path stands for: itself, or the summary in a batch's folder.
+std::filesystem::path result_file(const std::string& path);
+
+/// Reads a policy for its values. The links in a `.pg` beside it make sense only with a real model.
+Policy load_values(const Source& source, const Model& model, bool model_is_real);
 
 /// A line for each failure, then a count of them; and the exit status that they call for.
 std::string describe(const std::vector<JobVerdict>& verdicts);

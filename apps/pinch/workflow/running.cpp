@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstring>
 #include <list>
+#include <map>
 #include <system_error>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/parallel.hpp"
 #include "common/program.hpp"
@@ -15,7 +18,7 @@
 #include "pinch/errors.hpp"
 #include "pinch/solving/solve_file.hpp"
 #include "pinch/workflow/child_process.hpp"
-#include "pinch/workflow/hashes.hpp"
+#include "pinch/workflow/fingerprints.hpp"
 #include "pinch/workflow/jobs.hpp"
 
 namespace pinch::app {
@@ -26,21 +29,26 @@ namespace fs = std::filesystem;
 /// A job hangs once it has taken this much more than twice its time limit.
 constexpr double kGraceSeconds = 60;
 
-/// All that a result depends on but its model. Threads change none, and nor does the memory limit
-/// of a run that it did not stop.
-std::string settings_of(const SolveOptions& options) {
-  static const std::string program = file_hash("/proc/self/exe");
-  std::string text =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {}", options.max_nodes.value_or(-1),
-                  options.certify(), options.gap.value_or(-1), options.time_limit.value_or(-1),
-                  options.max_iterations.value_or(-1), options.horizon.value_or(-1),
-                  options.discount.value_or(-1), options.seed, file_hash(options.terminal_values),
-                  file_hash(options.beliefs), program);
-  for (const std::string& format : options.formats) text += ' ' + format;
-  for (const auto& [name, value] : options.method_options) {
-    text += fmt::format(" {}={}", name, value);
+/// What a job's files depend on, beside its `JobInputs`.
+std::string program_and_formats(const SolveOptions& options) {
+  return fmt::format("{} {} {}", file_hash("/proc/self/exe"), options.certify(), options.formats);
+}
+
+std::optional<double> least_reward(const Model& model) {
+  double least = kInfinity;
+  for (const double reward : model.data().rewards) {
+    if (reward != 0) least = std::min(least, std::abs(reward));
   }
-  return text;
+  return least < kInfinity ? std::optional(least) : std::nullopt;
+}
+
+/// The widest gap at which a run with these options and about these bounds may converge.
+std::optional<double> target_gap(const SolveOptions& options, const Bounds& bounds) {
+  if (!options.relative_gap) return options.gap;
+  const double size =
+      std::max(std::abs(bounds.lower.value_or(0)), std::abs(bounds.upper.value_or(0)));
+  // Another run's larger bound may exceed this one's by its own gap.
+  return *options.relative_gap * size / (1 - std::min(*options.relative_gap, 0.9));
 }
 
 class JobRunner {
@@ -49,8 +57,12 @@ class JobRunner {
       : jobs_(jobs),
         options_(std::move(options)),
         folder_(std::move(folder)),
-        settings_(settings_of(options_)) {
-    for (const Job& job : jobs) results_.push_back({job.model, job.method, "unfinished"});
+        program_and_formats_(program_and_formats(options_)),
+        results_(unfinished_results(jobs, folder_)) {
+    for (const Job& job : jobs) {
+      if (options_texts_.contains(job.method)) continue;
+      options_texts_[job.method] = options_text(options_for(job.method, options_));
+    }
   }
 
   std::vector<JobResult> run(std::size_t at_once) {
@@ -98,18 +110,22 @@ class JobRunner {
   /// Whether an earlier run of the batch left a result that need not be redone.
   bool reusable(const JobResult& result) const {
     const auto exists = [&](const std::string& file) { return fs::exists(folder_ / file); };
-    return result.solved() && result.status != "interrupted" && result.status != "memory_limit" &&
+    return result.solved() && result.status != "memory_limit" &&
            std::ranges::all_of(result.files, exists);
   }
 
   void start(std::size_t job) {
-    const std::string inputs = fmt::format("{} {}", file_hash(jobs_[job].path), settings_);
-    results_[job].fingerprint = text_hash(inputs);
+    JobResult& result = results_[job];
+    const JobInputs inputs{.file_hash = file_hash(jobs_[job].path),
+                           .options = options_texts_.at(result.method)};
+    result.inputs = inputs;
+    result.fingerprint =
+        text_hash(fmt::format("{} {} {}", inputs.file_hash, inputs.options, program_and_formats_));
     if (std::optional<JobResult> earlier = saved_result(job); earlier && reusable(*earlier)) {
-      results_[job] = std::move(*earlier);
+      earlier->path = result.path;
+      result = std::move(*earlier);
       return;
     }
-
     try {
       fs::create_directories(prefix(job).parent_path());
       fs::remove(result_path(job));
@@ -143,6 +159,10 @@ class JobRunner {
     result.status = to_string(solved.result.stop_reason);
     result.lower = own.lower;
     result.upper = own.upper;
+    result.target_gap = target_gap(options, own);
+    result.least_reward = least_reward(solved.file.model);
+    result.opening = opening_of(solved.file.model, solved.result.policy);
+    if (result.inputs) result.inputs->model_hash = model_hash(solved.file.model);
     result.vectors = node_count(solved.result.policy);
     result.seconds = solved.result.seconds;
     result.warnings = solved.file.warnings;
@@ -181,7 +201,8 @@ class JobRunner {
   const std::vector<Job>& jobs_;
   SolveOptions options_;
   fs::path folder_;
-  std::string settings_;
+  std::string program_and_formats_;
+  std::map<std::string, std::string> options_texts_;  ///< By method.
   std::vector<JobResult> results_;
   std::list<RunningJob> running_;
 };
@@ -189,11 +210,36 @@ class JobRunner {
 }  // namespace
 
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options) {
-  std::string inputs = settings_of(options);
+  std::string inputs = options_text(options) + program_and_formats(options);
   for (const Job& job : jobs) {
     inputs += fmt::format("\n{} {} {}", job.model, job.method, file_hash(job.path));
   }
   return text_hash(inputs);
+}
+
+std::vector<JobResult> unfinished_results(const std::vector<Job>& jobs, const fs::path& folder) {
+  const fs::path base = fs::weakly_canonical(fs::absolute(folder));
+  const fs::path here = fs::current_path();
+  std::vector<JobResult> results;
+  results.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    results.push_back({.model = job.model,
+                       .method = job.method,
+                       .status = "unfinished",
+                       .path = (here / job.path).lexically_normal().lexically_proximate(base)});
+  }
+  return results;
+}
+
+std::vector<fs::path> earlier_files(const std::vector<Job>& jobs, const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const Job& job : jobs) {
+    std::error_code missing;
+    for (const fs::path& file : fs::directory_iterator(folder / job.model, missing)) {
+      if (file.filename().string().starts_with(job.method + '.')) files.push_back(file);
+    }
+  }
+  return files;
 }
 
 std::vector<JobResult> run_jobs(const std::vector<Job>& jobs, const SolveOptions& options,

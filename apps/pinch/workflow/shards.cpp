@@ -1,10 +1,9 @@
 #include "pinch/workflow/shards.hpp"
 
-#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -23,27 +22,31 @@ Shard parse_shard(const std::string& text) {
   return {part, parts};
 }
 
-std::string summary_stem(const std::string& folder, Shard shard) {
-  return fs::path(folder) /
-         (shard.parts == 1 ? "summary" : fmt::format("summary-{}-of-{}", shard.part, shard.parts));
+std::vector<fs::path> find_shard_summaries(const std::vector<std::string>& places) {
+  std::vector<fs::path> summaries;
+  for (const std::string& place : std::set(places.begin(), places.end())) {
+    for (const fs::path& path : fs::directory_iterator(place)) {
+      if (path.filename().string().starts_with("summary-") && path.extension() == ".json") {
+        summaries.push_back(path);
+      }
+    }
+  }
+  return summaries;
 }
 
-BatchSummary merge_shards(const std::vector<std::string>& places, const std::string& folder) {
+BatchSummary merge_shards(const std::vector<fs::path>& summaries, const std::string& folder) {
   BatchSummary merged;
   std::set<std::string> fingerprints;
   std::multiset<std::pair<std::int64_t, std::int64_t>> found;
-  for (const std::string& place : std::set(places.begin(), places.end())) {
-    for (const fs::path& path : fs::directory_iterator(place)) {
-      if (!path.filename().string().starts_with("summary-") || path.extension() != ".json") {
-        continue;
-      }
-      const BatchSummary part = read_summary(read_source(path));
-      fingerprints.insert(part.fingerprint);
-      found.emplace(part.shard.parts, part.shard.part);
-      for (JobResult result : part.results) {
-        for (std::string& file : result.files) file = fs::proximate(fs::path(place) / file, folder);
-        merged.results.push_back(std::move(result));
-      }
+  for (const fs::path& path : summaries) {
+    const BatchSummary part = read_summary(read_source(path));
+    fingerprints.insert(part.fingerprint);
+    found.emplace(part.shard.parts, part.shard.part);
+    const fs::path place = fs::proximate(path.parent_path(), fs::absolute(folder));
+    for (JobResult result : part.results) {
+      for (std::string& file : result.files) file = (place / file).lexically_normal();
+      if (!result.path.empty()) result.path = (place / result.path).lexically_normal();
+      merged.results.push_back(std::move(result));
     }
   }
   if (found.empty()) throw InputError("found no shard's summary to merge");
@@ -62,8 +65,6 @@ BatchSummary merge_shards(const std::vector<std::string>& places, const std::str
           fmt::format("shard {}/{} is {}", part, parts, count == 0 ? "missing" : "there twice"));
     }
   }
-  std::ranges::sort(merged.results, {},
-                    [](const JobResult& result) { return std::tie(result.model, result.method); });
   return merged;
 }
 

@@ -1,6 +1,7 @@
 // A batch that is split over several machines.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,11 @@ namespace pinch::app {
 /// Reads `K/N`. Throws an `InputError`.
 Shard parse_shard(const std::string& text);
 
-/// The path of the shard's summary, less its suffix.
-std::string summary_stem(const std::string& folder, Shard shard);
+std::vector<std::filesystem::path> find_shard_summaries(const std::vector<std::string>& places);
 
-/// Joins the shards' summaries in these places, with paths as seen from `folder`. Throws an
-/// `InputError` unless they are all the parts of one batch.
-BatchSummary merge_shards(const std::vector<std::string>& places, const std::string& folder);
+/// Joins these summaries, with paths as seen from `folder`. Throws an `InputError` unless they are
+/// all the parts of one batch.
+BatchSummary merge_shards(const std::vector<std::filesystem::path>& summaries,
+                          const std::string& folder);
 
 }  // namespace pinch::app

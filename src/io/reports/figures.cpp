@@ -1,44 +1,13 @@
 #include "io/reports/figures.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
-#include "bounds/lookahead.hpp"
+#include "agents/opening.hpp"
 #include "io/text/json_field.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch {
-namespace {
-
-/// The action that a policy takes at a belief, and the value that it claims there.
-using BeliefValuer = std::function<Entry(SparseView)>;
-
-BeliefValuer belief_valuer(const Model& model, const NamedPolicy& named) {
-  const Policy& policy = named.policy;
-  if (const auto* controller = std::get_if<StochasticController>(&policy.form)) {
-    return [controller](SparseView belief) {
-      const Best best = best_node(*controller, belief);
-      return Entry{
-          std::ranges::max(controller->nodes[best.node].moves, {}, &Move::probability).action,
-          best.value};
-    };
-  }
-  if (const auto* values = std::get_if<LookaheadValues>(&policy.form)) {
-    const auto make_valuer = action_valuers(model, policy.blocks, *values);
-    return [&model, make_valuer, value = make_valuer()](SparseView belief) {
-      const Index action = best_action(value, belief, model.actions());
-      return Entry{action, value(belief, action)};
-    };
-  }
-  if (!policy.has_vectors()) throw InputError(named.name + " has no value function to draw");
-  return [&policy](SparseView belief) {
-    const Best best = best_node(policy.first_stage(), belief, policy.blocks);
-    return Entry{policy.first_stage().nodes[best.node].action, best.value};
-  };
-}
-
-}  // namespace
 
 Chart bounds_chart(const std::vector<Trace>& traces) {
   Chart chart{"Bounds at the start (upper dashed)", {"seconds", true}, {"value"}};
@@ -103,13 +72,14 @@ Chart value_chart(const Model& model, const std::vector<NamedPolicy>& policies) 
               {"probability of " + model.data().states[1]},
               {model.data().objective == Objective::kCost ? "cost" : "value"}};
   for (std::size_t index = 0; index < policies.size(); ++index) {
-    const BeliefValuer value = belief_valuer(model, policies[index]);
+    const ActionChooser choose = action_chooser(model, policies[index].policy);
+    if (!choose) throw InputError(policies[index].name + " has no value function to draw");
     if (index > 0) {
       chart.series.push_back({policies[index].name, model.actions() + index - 1, {}, true});
     }
     for (int sample = 0; sample <= kSamples; ++sample) {
       const double second = 1.0 * sample / kSamples;
-      const auto [action, worth] = value(to_sparse({{1 - second, second}}));
+      const auto [action, worth] = choose(to_sparse({{1 - second, second}}), 0);
       const std::array point{second, model.in_own_units(worth)};
       if (!chart.series.empty()) chart.series.back().points.push_back(point);
       if (index == 0 && (chart.series.empty() || chart.series.back().colour != action)) {

@@ -12,7 +12,8 @@ namespace pinch {
 namespace {
 
 constexpr std::string_view kFormat = "pinch-batch";
-constexpr int kVersion = 1;
+/// Version 2 adds keys to each result, and so version 1 reads as one that lacks them.
+constexpr int kVersion = 2;
 
 using Json = nlohmann::ordered_json;
 
@@ -24,9 +25,24 @@ Json result_json(const JobResult& result) {
   const auto add_unless_empty = [&](const char* key, const auto& value) {
     if (!value.empty()) object[key] = value;
   };
+  if (result.target_gap) object["target_gap"] = *result.target_gap;
+  if (result.least_reward) object["least_reward"] = *result.least_reward;
+  for (const auto& [history, action] : result.opening) {
+    if (history.empty()) {
+      object["first_action"] = action;
+    } else {
+      object["later_actions"].push_back({{"after", history}, {"action", action}});
+    }
+  }
+  if (result.inputs) {
+    object["file_hash"] = result.inputs->file_hash;
+    object["model_hash"] = result.inputs->model_hash;
+    object["options"] = result.inputs->options;
+  }
   if (result.vectors) object["vectors"] = static_cast<std::int64_t>(*result.vectors);
   if (result.seconds) object["seconds"] = *result.seconds;
   add_unless_empty("cause", result.cause);
+  add_unless_empty("path", result.path);
   add_unless_empty("files", result.files);
   add_unless_empty("warnings", result.warnings);
   add_unless_empty("fingerprint", result.fingerprint);
@@ -34,28 +50,38 @@ Json result_json(const JobResult& result) {
 }
 
 JobResult result_from(const JsonField& field) {
-  const auto text = [&](const char* key) { return field.has(key) ? field[key].text() : ""; };
+  const auto text = [&](const char* key) {
+    return field.has(key) ? std::string(field[key].text()) : "";
+  };
   const auto number = [&](const char* key) {
     return field.has(key) && !field[key].is_null() ? std::optional(field[key].number())
                                                    : std::nullopt;
   };
-  const auto texts = [&](const char* key) {
-    std::vector<std::string> list;
-    if (!field.has(key)) return list;
-    for (const JsonField& item : field[key].items()) list.push_back(item.text());
-    return list;
+  const auto items = [&](const char* key) {
+    return field.has(key) ? field[key].items() : std::vector<JsonField>();
   };
-  return {text("model"),
-          text("method"),
-          field[field.has("stop_reason") ? "stop_reason" : "status"].text(),
-          text("cause"),
-          number("lower"),
-          number("upper"),
-          number("vectors"),
-          number(field.has("solve_seconds") ? "solve_seconds" : "seconds"),
-          texts("files"),
-          texts("warnings"),
-          text("fingerprint")};
+  JobResult result{
+      .model = text("model"),
+      .method = text("method"),
+      .status = std::string(field[field.has("stop_reason") ? "stop_reason" : "status"].text()),
+      .lower = number("lower"),
+      .upper = number("upper"),
+      .target_gap = number("target_gap"),
+      .least_reward = number("least_reward"),
+      .cause = text("cause"),
+      .vectors = number("vectors"),
+      .seconds = number(field.has("solve_seconds") ? "solve_seconds" : "seconds"),
+      .path = text("path"),
+      .fingerprint = text("fingerprint")};
+  if (field.has("first_action")) result.opening[""] = text("first_action");
+  for (const JsonField& later : items("later_actions")) {
+    result.opening.emplace(later["after"].text(), later["action"].text());
+  }
+  if (field.has("options"))
+    result.inputs = {text("file_hash"), text("model_hash"), text("options")};
+  for (const JsonField& file : items("files")) result.files.emplace_back(file.text());
+  for (const JsonField& warning : items("warnings")) result.warnings.emplace_back(warning.text());
+  return result;
 }
 
 }  // namespace
@@ -116,8 +142,8 @@ BatchSummary read_summary(const Source& source) {
   const JsonField root = document.root();
   if (root.has("stop_reason")) return {{result_from(root)}};
   if (root["format"].text() != kFormat) root["format"].fail("this is not the summary of a batch");
-  if (root["version"].number() != kVersion) {
-    root["version"].fail(fmt::format("this Pinch reads only version {}", kVersion));
+  if (const double version = root["version"].number(); version != 1 && version != kVersion) {
+    root["version"].fail(fmt::format("this Pinch reads only versions 1 to {}", kVersion));
   }
   const std::vector<JsonField> shard = root["shard"].items(2, "[part, parts]");
   BatchSummary summary{

@@ -6,9 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "agents/opening.hpp"
 #include "io/text/source.hpp"
 
 namespace pinch {
+
+/// What a job was given, so that a later run can tell what has changed.
+struct JobInputs {
+  std::string file_hash;   ///< Of the model's bytes; empty if they could not be read.
+  std::string model_hash;  ///< Of its names and numbers; empty if it was refused.
+  std::string options;     ///< Those that bear on the result, as on a command line.
+};
 
 struct JobResult {
   std::string model;   ///< Its name within a batch.
@@ -16,16 +24,27 @@ struct JobResult {
   /// A stop reason; or with a cause, `error` for bad input and `crashed` for any other failure; or
   /// `unfinished`.
   std::string status;
-  std::string cause;
   std::optional<double> lower;  ///< In the model's own units.
   std::optional<double> upper;
+  std::optional<double> target_gap;    ///< If one was asked for.
+  std::optional<double> least_reward;  ///< In size, zero aside: a scale for values near zero.
+  Opening opening;
+  std::optional<JobInputs> inputs;  ///< Unknown for version 1, and for a single solve.
+
+  // The rest varies from run to run, so golden results leave it out.
+  std::string cause;
   std::optional<double> vectors;
   std::optional<double> seconds;
+  std::string path;  ///< Of the model. Like the files, it is relative to the summary's folder.
   std::vector<std::string> files;
   std::vector<std::string> warnings;
-  std::string fingerprint;  ///< Of all that the result depends on.
+  std::string fingerprint;  ///< Of all that the files depend on, the program included.
 
-  bool solved() const { return status != "error" && status != "crashed" && status != "unfinished"; }
+  /// Whether the job came to an end of its own, with bounds or by refusing its input.
+  bool completed() const {
+    return status != "crashed" && status != "unfinished" && status != "interrupted";
+  }
+  bool solved() const { return completed() && status != "error"; }
   std::optional<double> gap() const;
 };
 
