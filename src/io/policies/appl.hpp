@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "io/policies/policy_file.hpp"
 #include "io/text/atomic_file.hpp"
 #include "io/text/source.hpp"
 #include "pinch/policy.hpp"
@@ -13,8 +14,8 @@ namespace pinch {
 std::size_t appl_bytes(const Policy& policy, const Model& model);
 
 void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
-                const std::string& model_name);
+                const std::string& model_name, const Criterion& criterion);
 
-Policy read_appl(const Source& source, const Model& model);
+PolicyFile read_appl(const Source& source, const Model& model);
 
 }  // namespace pinch

@@ -23,7 +23,7 @@ class ApplReader {
     if (!parsed) source.fail(parsed.offset, fmt::format("broken XML: {}", parsed.description()));
   }
 
-  Policy read() {
+  PolicyFile read() {
     const pugi::xml_node list = document_.child("Policy").child("AlphaVector");
     if (!list) {
       fail(document_.document_element(), "expected APPL's <Policy> with an <AlphaVector> inside");
@@ -46,10 +46,62 @@ class ApplReader {
                              attribute(list, "numVectors"), counted(count, "vector")));
     }
     values_.resize(length);
-    return parts == 1 ? read_whole(list) : read_by_visible_value(list);
+    PolicyFile file{.looked_ahead = lacks_action(list.first_child()),
+                    .criterion = read_criterion(list.parent())};
+    if (file.looked_ahead) {
+      file.policy = read_state_values(list, parts);
+    } else {
+      file.policy = parts == 1 ? read_whole(list) : read_by_visible_value(list);
+    }
+    return file;
   }
 
  private:
+  Criterion read_criterion(pugi::xml_node root) const {
+    Criterion criterion;
+    for (const char* name : {"horizon", "discount"}) {
+      const pugi::xml_attribute stated = root.attribute(name);
+      if (stated && !set_criterion(criterion, name, stated.value())) fail(root, kBadCriterion);
+    }
+    return criterion;
+  }
+
+  /// `pomdpsol --mdp` writes what each state is worth if it is seen, with no action. Such values
+  /// are played by looking a step ahead, so each action gets that step's vector.
+  Policy read_state_values(pugi::xml_node list, Index parts) {
+    std::vector<double> worth(model_.states());
+    std::vector<bool> given(parts);
+    for (const pugi::xml_node element : list) {
+      read_values(element);
+      const Index visible = parts == 1 ? 0 : visible_value(element);
+      if (!lacks_action(element) || given[visible]) {
+        fail(element, "with action -1, a policy has one vector for each obsValue, and no other");
+      }
+      given[visible] = true;
+      std::ranges::copy(values_, worth.begin() + visible * values_.size());
+    }
+    if (std::ranges::count(given, false) > 0) fail(list, "an obsValue has no vector");
+    std::vector<Node> nodes;
+    for (Index action = 0; action < model_.actions(); ++action) {
+      Node& node = nodes.emplace_back(Node{.action = action});
+      for (Index state = 0; state < worth.size(); ++state) {
+        node.values.push_back(model_.reward(action, state) +
+                              model_.discount() * dot(model_.transitions(action, state), worth));
+      }
+    }
+    return stationary_policy(model_.states(), std::move(nodes));
+  }
+
+  static bool lacks_action(pugi::xml_node element) {
+    return to_number(element.attribute("action").value()) == -1.0;
+  }
+
+  Index visible_value(pugi::xml_node element) const {
+    const Index visible = attribute(element, "obsValue");
+    if (visible >= model_.data().visible_values) fail(element, "obsValue is not below numObsValue");
+    return visible;
+  }
+
   Policy read_whole(pugi::xml_node list) {
     DenseVectors vectors(model_);
     for (const pugi::xml_node element : list) vectors.add(read_vector(element), values_);
@@ -65,11 +117,7 @@ class ApplReader {
     Stage stage{.outside = worst_value(model_, kInfinity)};
     for (const pugi::xml_node element : list) {
       const Index action = read_vector(element);
-      const Index visible = attribute(element, "obsValue");
-      if (visible >= model_.data().visible_values) {
-        fail(element, "obsValue is not below numObsValue");
-      }
-      stage.nodes.push_back({action, visible + 1, values_});
+      stage.nodes.push_back({action, visible_value(element) + 1, values_});
       stage.outside = std::min(stage.outside, std::ranges::min(values_));
     }
     policy.stages.push_back(std::move(stage));
@@ -78,6 +126,13 @@ class ApplReader {
 
   /// Fills `values_`, and returns the action.
   Index read_vector(pugi::xml_node element) {
+    read_values(element);
+    const Index action = attribute(element, "action");
+    if (action >= model_.actions()) fail(element, no_such_action(action, model_.actions()));
+    return action;
+  }
+
+  void read_values(pugi::xml_node element) {
     const std::string_view name = element.name();
     if (name == "Vector") {
       const std::size_t found = read_numbers(element, values_);
@@ -90,9 +145,6 @@ class ApplReader {
     } else {
       fail(element, "expected a <Vector>");
     }
-    const Index action = attribute(element, "action");
-    if (action >= model_.actions()) fail(element, no_such_action(action, model_.actions()));
-    return action;
   }
 
   void read_entries(pugi::xml_node element) {
@@ -150,7 +202,7 @@ class ApplReader {
 
 }  // namespace
 
-Policy read_appl(const Source& source, const Model& model) {
+PolicyFile read_appl(const Source& source, const Model& model) {
   return ApplReader(source, model).read();
 }
 

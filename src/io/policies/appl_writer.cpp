@@ -1,11 +1,12 @@
 #include <algorithm>
+#include <sstream>
 #include <vector>
 
-#include <fmt/core.h>
+#include <pugixml.hpp>
 
 #include "io/policies/appl.hpp"
 #include "io/policies/dense_printer.hpp"
-#include "io/text/escape.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch {
 namespace {
@@ -43,6 +44,40 @@ std::size_t slice_bytes(std::size_t slices, const Policy& policy, const Model& m
                                   .bytes(slices * model.hidden_values(), stored_values(stage));
 }
 
+/// The document without its vectors, which are too many to hold as a tree.
+std::string frame(std::size_t vectors, const Model& model, const std::string& model_name,
+                  const Criterion& criterion) {
+  const auto append_text = [](pugi::xml_node parent, const char* text) {
+    parent.append_child(pugi::node_pcdata).set_value(text);
+  };
+  pugi::xml_document document;
+  pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  declaration.append_attribute("version") = "1.0";
+  declaration.append_attribute("encoding") = "UTF-8";
+  append_text(document, "\n");
+  pugi::xml_node root = document.append_child("Policy");
+  root.append_attribute("version") = "0.1";
+  root.append_attribute("type") = "value";
+  root.append_attribute("model") = printable(model_name).c_str();
+  if (criterion.horizon) root.append_attribute("horizon") = *criterion.horizon;
+  if (criterion.discount) {
+    root.append_attribute("discount") = exact_or(criterion.discount, "").c_str();
+  }
+  root.append_attribute("xmlns:xsi") = "http://www.w3.org/2001/XMLSchema-instance";
+  root.append_attribute("xsi:noNamespaceSchemaLocation") = "policyx.xsd";
+  append_text(root, "\n");
+  pugi::xml_node list = root.append_child("AlphaVector");
+  list.append_attribute("vectorLength") = model.hidden_values();
+  list.append_attribute("numObsValue") = model.data().visible_values;
+  list.append_attribute("numVectors") = vectors;
+  append_text(list, "\n");
+  append_text(root, " ");
+  append_text(document, "\n");
+  std::ostringstream text;
+  document.save(text, "", pugi::format_raw);
+  return text.str();
+}
+
 }  // namespace
 
 std::size_t appl_bytes(const Policy& policy, const Model& model) {
@@ -51,25 +86,22 @@ std::size_t appl_bytes(const Policy& policy, const Model& model) {
 
 // APPL's reader is no XML parser: it needs this very layout, down to the space before `</Vector>`.
 void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
-                const std::string& model_name) {
+                const std::string& model_name, const Criterion& criterion) {
   const Stage& stage = policy.first_stage();
   const std::vector<Slice> slices = slices_of(policy, model);
   const Index hidden = model.hidden_values();
-  file.write(
-      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                  "<Policy version=\"0.1\" type=\"value\" model=\"{}\" "
-                  "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" "
-                  "xsi:noNamespaceSchemaLocation=\"policyx.xsd\">\n"
-                  "<AlphaVector vectorLength=\"{}\" numObsValue=\"{}\" numVectors=\"{}\">\n",
-                  markup_text(model_name), hidden, model.data().visible_values, slices.size()));
+  const std::string around = frame(slices.size(), model, model_name, criterion);
+  const std::size_t gap = around.rfind("</AlphaVector>");
+  file.write(around.substr(0, gap));
 
   const DensePrinter printer(stage, policy.blocks);
   write_records(file.drain(), slices.size(), slice_bytes(slices.size(), policy, model),
                 [&](std::string& out, std::size_t index) {
                   const auto [visible, node] = slices[index];
-                  out += fmt::format(R"(<Vector action="{}" obsValue="{}">)",
-                                     node == kNone ? 0 : stage.nodes[node].action, visible);
-                  if (node == kNone) {
+                  append_index(out += "<Vector action=\"", node == kNone ? 0 : stage.nodes[node].action);
+append_index(out += "\" obsValue=\"", visible);
+out += "\">";
+if (node == kNone) {
                     printer.append_outside(out, hidden);
                   } else {
                     printer.append(out, stage.nodes[node], visible * hidden,
@@ -77,7 +109,7 @@ void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
                   }
                   out += "</Vector>\n";
                 });
-  file.write("</AlphaVector> </Policy>\n");
+  file.write(around.substr(gap));
 }
 
 }  // namespace pinch

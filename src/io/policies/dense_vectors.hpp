@@ -9,7 +9,8 @@
 namespace pinch {
 
 /// A vector that equals the lowest value of the whole set in all but one of the model's blocks is
-/// kept for that block only. The value function stays exactly the same.
+/// kept for that block only. The value function stays exactly the same, and `attach_graph`
+/// widens the vector again if a controller can be in it elsewhere.
 class DenseVectors {
  public:
   explicit DenseVectors(const Model& model) : model_(&model), blocks_(find_blocks(model)) {}

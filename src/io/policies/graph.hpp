@@ -25,8 +25,11 @@ Policy read_graph(const Source& source, const Model& model);
 /// Gives such a controller the values that it earns. Throws an `InputError` if that is too costly.
 void evaluate_graph(Policy& graph, const Model& model);
 
-/// Makes vectors into the first decision of such a controller. If the two do not belong together,
-/// it changes nothing and says why.
-std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Model& model);
+/// Why these vectors cannot be the first decision of such a controller, if they cannot.
+std::optional<std::string> why_no_pair(const Policy& vectors, const Policy& graph);
+
+/// Makes the vectors that first decision. Returns false, and leaves them without links, if the
+/// graph is unrolled and does not earn them.
+bool attach_graph(Policy& vectors, Policy graph, const Model& model);
 
 }  // namespace pinch

@@ -1,16 +1,12 @@
 #include <algorithm>
-#include <cmath>
-#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "controllers/controller.hpp"
 #include "controllers/policy_value.hpp"
 #include "io/policies/graph.hpp"
 #include "io/policies/scanner.hpp"
 #include "io/text/words.hpp"
-#include "model/belief.hpp"
 
 namespace pinch {
 namespace {
@@ -76,51 +72,6 @@ std::vector<Stage> unrolled_stages(const std::vector<Node>& rows) {
   return stages;
 }
 
-/// Confines each later node of an unrolled controller to the block in which it is reached.
-void pass_down_blocks(Policy& graph, const Model& model) {
-  BeliefUpdater updater(model);
-  // By block and action: the observations that can follow, each with its block for a node.
-  std::map<std::pair<Index, Index>, std::vector<Link>> outcomes;
-  const auto outcomes_of = [&](const Node& node) -> const std::vector<Link>& {
-    const auto [known, is_new] = outcomes.try_emplace({node.block, node.action});
-    if (!is_new) return known->second;
-    Belief everywhere;
-    for (const Index state : graph.blocks.states(node.block)) everywhere.push_back({state, 1});
-    for (const Successor& next : updater.successors(everywhere, node.action)) {
-      known->second.push_back({next.observation, graph.blocks.block_of(next.belief)});
-    }
-    return known->second;
-  };
-
-  for (std::size_t stage = graph.stages.size() - 1; stage > 0; --stage) {
-    std::vector<Node>& later = graph.stages[stage - 1].nodes;
-    std::vector<bool> reached(later.size());
-    for (const Node& node : graph.stages[stage].nodes) {
-      for (const auto& [observation, block] : outcomes_of(node)) {
-        const Index next = node.next(observation);
-        if (next == kNone) continue;
-        later[next].block = !reached[next] || later[next].block == block ? block : kWhole;
-        reached[next] = true;
-      }
-    }
-  }
-}
-
-/// Whether the vectors could be those of the evaluated stage: earned by it, and no worse than any
-/// policy of that many steps.
-bool earns(const Stage& evaluated, const Stage& vectors) {
-  for (std::size_t index = 0; index < vectors.nodes.size(); ++index) {
-    const std::vector<double>& earned = evaluated.nodes[index].values;
-    const auto [lowest, highest] = std::ranges::minmax(earned);
-    const double slack = 1e-6 * std::max({-lowest, highest, -evaluated.outside});
-    for (std::size_t state = 0; state < earned.size(); ++state) {
-      const double claimed = vectors.nodes[index].values[state];
-      if (claimed > earned[state] + slack || claimed < evaluated.outside - slack) return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 Policy read_graph(const Source& source, const Model& model) {
@@ -149,38 +100,6 @@ void evaluate_graph(Policy& graph, const Model& model) {
         values, limit));
   }
   evaluate_links(model, graph);
-}
-
-std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Model& model) {
-  Stage& stored = vectors.stages[0];
-  std::vector<Node>& first = graph.stages.back().nodes;
-  if (first.size() != stored.nodes.size()) {
-    return fmt::format("the graph has {} for {}", counted(first.size(), "node"),
-                       counted(stored.nodes.size(), "vector"));
-  }
-  if (!std::ranges::equal(first, stored.nodes, {}, &Node::action, &Node::action)) {
-    return "the graph's actions are not the vectors'";
-  }
-  graph.blocks = vectors.blocks;
-  for (std::size_t node = 0; node < first.size(); ++node) {
-    first[node].block = stored.nodes[node].block;
-  }
-  if (graph.finite) {
-    pass_down_blocks(graph, model);
-    evaluate_graph(graph, model);
-    if (!earns(graph.first_stage(), stored)) {
-      return fmt::format(
-          "the graph's {} at discount {} would not earn the vectors, so it is from another run, "
-          "or one with another discount or with terminal values",
-          counted(graph.stages.size(), "step"), model.discount());
-    }
-  }
-  for (std::size_t node = 0; node < first.size(); ++node) {
-    first[node].values = std::move(stored.nodes[node].values);
-  }
-  if (!graph.finite || graph.blocks.size() > 1) graph.stages.back().outside = stored.outside;
-  vectors = std::move(graph);
-  return std::nullopt;
 }
 
 }  // namespace pinch

@@ -247,11 +247,7 @@ PolicyFile read_json(const Source& source, const Model& model) {
   require_same_names(root["actions"], model.data().actions, "action");
   require_same_names(root["observations"], model.data().observations, "observation");
 
-  PolicyFile file;
-  if (const double discount = root["discount"].number(); discount != model.discount()) {
-    file.warnings.push_back(fmt::format("{} was made for discount {}, but the discount here is {}",
-                                        source.name(), discount, model.discount()));
-  }
+  PolicyFile file{.criterion = {.discount = root["discount"].number()}};
   if (const std::string& kind = root["kind"].text(); kind == "vectors") {
     file.policy = read_vectors(root, model);
   } else if (kind == "stochastic") {

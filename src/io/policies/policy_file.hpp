@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/policies/criterion.hpp"
 #include "io/text/atomic_file.hpp"
 #include "io/text/source.hpp"
 #include "pinch/model.hpp"
@@ -36,9 +37,10 @@ bool can_hold(PolicyFormat format, const Policy& policy);
 /// About how large the file would be; quick even for a large policy.
 std::size_t estimated_bytes(const Policy& policy, const Model& model, PolicyFormat format);
 
-/// Writes atomically and at full precision. Throws an `OutputError`.
+/// Writes atomically and at full precision. The file states a horizon, and a discount that is not
+/// the model file's. Throws an `OutputError`.
 void write_policy(const std::filesystem::path& path, PolicyFormat format, const Policy& policy,
-                  const Model& model, const std::string& model_name);
+                  const Model& model, const std::string& model_name, bool discount_overridden = false);
 
 /// One stage as an `.alpha` file, by default with the digits that read back as the same values.
 void write_stage_alpha(const std::filesystem::path& path, const Stage& stage, const Blocks& blocks,
@@ -53,15 +55,27 @@ struct PolicyFile {
   std::vector<std::string> warnings;
   /// The file named was a `.pg`, so it is the controller that the user means.
   bool from_graph = false;
+  /// The file's vectors had no actions, so the policy's are already a step of look-ahead onto them.
+  bool looked_ahead = false;
+  Criterion criterion;  ///< As far as the file states it.
+};
+
+/// What a policy is read for, which decides what is refused.
+enum class PolicyUse {
+  kPlay,                  ///< It must hold every step, and be made for the model's discount.
+  kPlayAtChosenDiscount,  ///< The user chose the discount, so another only earns a warning.
+  kInspect,               ///< The first decision is enough.
+  kInspectAlone,          ///< Likewise, but the model has only its sizes; see `model_to_fit`.
 };
 
 /// Judges by content. Throws an `InputError` if the text is no policy.
 PolicyFormat policy_format_of(const Source& source);
 
 /// Chooses the reader by content, and checks that the policy fits the model. An `.alpha` and a
-/// `.pg` file side by side are read together. Throws an `InputError`.
-PolicyFile read_policy_file(const Source& source, const Model& model);
-PolicyFile read_policy_file(const std::string& path, const Model& model);
+/// `.pg` file side by side are read together. Throws an `InputError`, which is a
+/// `DiscountError` if only the discount is wrong.
+PolicyFile read_policy_file(const Source& source, const Model& model, PolicyUse use = PolicyUse::kPlay);
+PolicyFile read_policy_file(const std::string& path, const Model& model, PolicyUse use = PolicyUse::kPlay);
 
 /// The same, without the warnings.
 Policy read_policy(const std::string& path, const Model& model);

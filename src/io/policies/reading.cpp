@@ -1,8 +1,7 @@
 #include <filesystem>
-#include <functional>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/policies/alpha.hpp"
 #include "io/policies/appl.hpp"
@@ -10,6 +9,7 @@
 #include "io/policies/json.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/policies/scanner.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch {
 namespace {
@@ -21,45 +21,86 @@ std::string with_suffix(std::string path, std::string_view from, std::string_vie
   return path.replace(end - from.size(), from.size(), to);
 }
 
-/// Runs `attach` if the sibling exists. The file that the user named can do without it, so whatever
-/// is wrong with it only earns a warning.
-bool use_sibling(const std::string& sibling, PolicyFile& file,
-                 const std::function<std::optional<std::string>(const Source&)>& attach) {
+/// One file of an `.alpha` and `.pg` pair.
+PolicyFile read_half(const Source& source, bool is_graph, const Model& model) {
+  PolicyFile file{.policy = is_graph ? read_graph(source, model) : read_alpha(source, model),
+                  .from_graph = is_graph,
+                  .criterion = read_criterion_comment(source)};
+  if (file.policy.finite) file.criterion.horizon = file.policy.stages.size();
+  return file;
+}
+
+void require_pair(const PolicyFile& vectors, const PolicyFile& graph) {
+  if (const auto fault = why_no_pair(vectors.policy, graph.policy)) throw InputError(*fault);
+  const auto& [horizon, discount] = vectors.criterion;
+  if ((horizon && horizon != graph.criterion.horizon) ||
+      (discount && graph.criterion.discount && discount != graph.criterion.discount)) {
+    throw InputError("it was solved for another horizon or discount");
+  }
+}
+
+/// The other half, if it is there and belongs to the file. What is wrong with it earns a warning.
+std::optional<PolicyFile> read_sibling(const std::string& path, PolicyFile& file,
+                                       const Model& model) {
   std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(sibling, unreadable)) return false;
-  std::optional<std::string> fault;
+  if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
   try {
-    fault = attach(read_source(sibling));
+    PolicyFile sibling = read_half(read_source(path), !file.from_graph, model);
+    require_pair(file.from_graph ? sibling : file, file.from_graph ? file : sibling);
+    return sibling;
   } catch (const InputError& error) {
     const std::string_view message = error.what();
-    fault = message.substr(0, message.find('\n'));
-    if (const auto at = fault->find(": error: "); at != std::string::npos) fault->erase(at, 7);
+    std::string fault(message.substr(0, message.find('\n')));
+    if (const auto at = fault.find(": error: "); at != std::string::npos) fault.erase(at, 7);
+    file.warnings.push_back(fmt::format("ignoring {}: {}", path, fault));
+    return std::nullopt;
   }
-  if (fault) file.warnings.push_back(fmt::format("ignoring {}: {}", sibling, *fault));
-  return !fault;
 }
 
-PolicyFile read_from_alpha(const Source& source, const Model& model) {
-  PolicyFile file{.policy = read_alpha(source, model)};
-  use_sibling(with_suffix(source.name(), ".alpha", ".pg"), file, [&](const Source& graph) {
-    return attach_graph(file.policy, read_graph(graph, model), model);
-  });
+/// The later vectors of an unrolled graph are worked out at the discount that they were solved for.
+bool attach_as_solved(PolicyFile& file, Policy graph, const Model& model) {
+  const double discount = file.criterion.discount.value_or(model.discount());
+  if (!graph.finite || discount == model.discount()) {
+    return attach_graph(file.policy, std::move(graph), model);
+  }
+  ModelData as_solved = model.data();
+  as_solved.discount = discount;
+  return attach_graph(file.policy, std::move(graph), Model(std::move(as_solved)));
+}
+
+PolicyFile read_pair(const Source& source, bool is_graph, const Model& model, PolicyUse use) {
+  PolicyFile file = read_half(source, is_graph, model);
+  std::optional<PolicyFile> sibling;
+  if (use != PolicyUse::kInspectAlone) {
+    sibling = read_sibling(is_graph ? with_suffix(source.name(), ".pg", ".alpha")
+                                    : with_suffix(source.name(), ".alpha", ".pg"),
+                           file, model);
+  }
+  if (!sibling) {
+    if (is_graph) evaluate_graph(file.policy, model);
+    return file;
+  }
+  if (is_graph) std::swap(file.policy, sibling->policy);
+  if (!file.criterion.discount) file.criterion.discount = sibling->criterion.discount;
+  const std::size_t steps = sibling->policy.stages.size();
+  if (attach_as_solved(file, std::move(sibling->policy), model)) return file;
+
+  const std::string fault = fmt::format(
+      "{} is for {}, which would not earn its vectors at discount {}, so it was solved with "
+      "another discount or with terminal values",
+      source.name(), counted(steps, "step"), file.criterion.discount.value_or(model.discount()));
+  if (use != PolicyUse::kInspect) {
+    throw InputError(fault + "; set that discount, or write the policy as JSON and play that");
+  }
+  file.warnings.push_back(fault);
   return file;
 }
 
-PolicyFile read_from_graph(const Source& source, const Model& model) {
-  Policy graph = read_graph(source, model);
-  PolicyFile file;
-  file.from_graph = true;
-  const auto attach = [&](const Source& vectors) {
-    file.policy = read_alpha(vectors, model);
-    return attach_graph(file.policy, graph, model);
-  };
-  if (!use_sibling(with_suffix(source.name(), ".pg", ".alpha"), file, attach)) {
-    evaluate_graph(graph, model);
-    file.policy = std::move(graph);
-  }
-  return file;
+PolicyFile read_any_format(const Source& source, const Model& model, PolicyUse use) {
+  const PolicyFormat format = policy_format_of(source);
+  if (format == PolicyFormat::kAppl) return read_appl(source, model);
+  if (format == PolicyFormat::kJson) return read_json(source, model);
+  return read_pair(source, format == PolicyFormat::kGraph, model, use);
 }
 
 }  // namespace
@@ -69,7 +110,15 @@ PolicyFormat policy_format_of(const Source& source) {
   if (!scanner.skip_to_word()) source.fail(0, "the file is empty, so it holds no policy");
   const std::string_view first = scanner.word();
   if (first.starts_with('<')) return PolicyFormat::kAppl;
-  if (first.starts_with('{')) return PolicyFormat::kJson;
+  if (first.starts_with('{')) {
+    Scanner inside(source, source.text().substr(source.offset_of(first) + 1));
+    if (!inside.skip_to_word() || !inside.word().starts_with("policyType")) {
+      return PolicyFormat::kJson;
+    }
+    source.fail(source.offset_of(first),
+                "this is a policy in ZMDP's format, which Pinch does not read; it reads .alpha, "
+                ".pg, APPL .policy and its own .json files");
+  }
   if (first[0] < '0' || first[0] > '9') {
     source.fail(source.offset_of(first),
                 "this is not a policy: expected an .alpha, .pg, APPL .policy or Pinch .json file");
@@ -78,22 +127,31 @@ PolicyFormat policy_format_of(const Source& source) {
   return scanner.word().empty() ? PolicyFormat::kAlpha : PolicyFormat::kGraph;
 }
 
-PolicyFile read_policy_file(const Source& source, const Model& model) {
-  switch (policy_format_of(source)) {
-    case PolicyFormat::kAlpha:
-      return read_from_alpha(source, model);
-    case PolicyFormat::kGraph:
-      return read_from_graph(source, model);
-    case PolicyFormat::kAppl:
-      return {.policy = read_appl(source, model)};
-    case PolicyFormat::kJson:
-      break;
+PolicyFile read_policy_file(const Source& source, const Model& model, PolicyUse use) {
+  PolicyFile file = read_any_format(source, model, use);
+  const auto& [horizon, discount] = file.criterion;
+  if (horizon == Index{1}) file.policy.finite = true;  // Its first decision is all there is.
+  const bool plays = use == PolicyUse::kPlay || use == PolicyUse::kPlayAtChosenDiscount;
+  if (plays && horizon && !file.policy.finite) {
+    file.warnings.insert(
+        file.warnings.begin(),
+        fmt::format("{} holds only the first decision of a policy for {} steps; play the .pg or "
+                    ".json file that was written with it",
+                    source.name(), *horizon));
+    throw InputError(joined(file.warnings, "; "));
   }
-  return read_json(source, model);
+  if (discount && discount != model.discount() && use != PolicyUse::kInspectAlone) {
+    const std::string fault =
+        fmt::format("{} was made for discount {}, but the discount here is {}", source.name(),
+                    *discount, model.discount());
+    if (use == PolicyUse::kPlay) throw DiscountError(fault);
+    file.warnings.push_back(fault);
+  }
+  return file;
 }
 
-PolicyFile read_policy_file(const std::string& path, const Model& model) {
-  return read_policy_file(read_source(path), model);
+PolicyFile read_policy_file(const std::string& path, const Model& model, PolicyUse use) {
+  return read_policy_file(read_source(path), model, use);
 }
 
 Policy read_policy(const std::string& path, const Model& model) {

@@ -59,6 +59,9 @@ void see_appl(const Source& source, Shape& shape) {
   shape.see_states(std::size_t{shape.visible_values} *
                    std::max(1U, vectors.attribute("vectorLength").as_uint()));
   for (const pugi::xml_node vector : vectors.children()) {
+    if (vector.attribute("action").as_int() == -1) {
+      source.fail(0, "vectors without actions mean nothing without their model; give --model");
+    }
     shape.see_action(vector.attribute("action").as_uint());
   }
 }

@@ -7,12 +7,18 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "io/text/limits.hpp"
 
 namespace pinch {
 namespace {
 
+/// More than any rewards add up to, at any discount below 1 and over any horizon.
+constexpr double kBeyondAnyValue = 1e20 * kMaxReward;
+
 /// Adding zero turns -0 into 0.
-double writable(double value) { return std::isinf(value) ? std::copysign(1e99, value) : value + 0; }
+double writable(double value) {
+  return std::isinf(value) ? std::copysign(kBeyondAnyValue, value) : value + 0;
+}
 
 template <typename... Arguments>
 void append_chars(std::string& out, Arguments... arguments) {

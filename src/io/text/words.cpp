@@ -49,7 +49,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 const char* scan_number(const char* begin, const char* end, double& value) {
   const bool plus = end - begin > 1 && begin[0] == '+' && begin[1] != '-';
   const auto [stop, error] = fast_float::from_chars(begin + (plus ? 1 : 0), end, value);
-  return error == std::errc{} && std::isfinite(value) ? stop : begin;
+  // Some releases call a number out of range that is merely too small, and so reads as zero.
+  return error != std::errc::invalid_argument && std::isfinite(value) ? stop : begin;
 }
 
 std::optional<double> to_number(std::string_view word) {

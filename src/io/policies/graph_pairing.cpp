@@ -1,0 +1,165 @@
+// Makes one controller of an `.alpha` file's vectors and a `.pg` file's links.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "controllers/controller.hpp"
+#include "io/policies/graph.hpp"
+#include "io/text/words.hpp"
+#include "model/belief.hpp"
+
+namespace pinch {
+namespace {
+
+/// Where each observation leaves the agent after a node's action, from anywhere in its block.
+class BlockOutcomes {
+ public:
+  struct Outcome {
+    Index observation;
+    Index block;
+  };
+
+  BlockOutcomes(const Model& model, const Blocks& blocks) : blocks_(&blocks), updater_(model) {}
+
+  const std::vector<Outcome>& of(Index block, Index action) {
+    const auto [known, is_new] = outcomes_.try_emplace({block, action});
+    if (!is_new) return known->second;
+    Belief everywhere;
+    for (const Index state : blocks_->states(block)) everywhere.push_back({state, 1});
+    for (const Successor& next : updater_.successors(everywhere, action)) {
+      known->second.push_back({next.observation, blocks_->block_of(next.belief)});
+    }
+    return known->second;
+  }
+
+ private:
+  const Blocks* blocks_;
+  BeliefUpdater updater_;
+  std::map<std::pair<Index, Index>, std::vector<Outcome>> outcomes_;
+};
+
+/// The same vector, at full length.
+void widen(Node& node, const Blocks& blocks, double outside) {
+  std::vector<double> values;
+  for (const Index state : blocks.states(kWhole)) {
+    values.push_back(value_at(node, state, blocks, outside));
+  }
+  node.values = std::move(values);
+  node.block = kWhole;
+}
+
+/// A vector's values only hint at its block, while a controller must be valued wherever it can be.
+/// So each node that can be entered outside its block is widened. Links are followed if there are
+/// any.
+void widen_where_entered(Policy& policy, const Model& model) {
+  Stage& stage = policy.stages[0];
+  std::vector<std::optional<Index>> entered(stage.nodes.size());
+  std::vector<Index> open;
+  const auto enter = [&](Index node, Index block) {
+    if (entered[node] == block || entered[node] == kWhole) return;
+    entered[node] = entered[node] ? kWhole : block;
+    open.push_back(node);
+  };
+  const std::vector<Index> starts = start_nodes(policy, model);
+  for (std::size_t root = 0; root < starts.size(); ++root) {
+    enter(starts[root], policy.blocks.block_of(model.roots()[root].belief));
+  }
+  BlockOutcomes outcomes(model, policy.blocks);
+  while (!open.empty()) {
+    Node& node = stage.nodes[open.back()];
+    const Index block = entered[open.back()].value_or(kWhole);
+    open.pop_back();
+    if (node.block != kWhole && node.block != block) widen(node, policy.blocks, stage.outside);
+    for (const auto& [observation, next_block] : outcomes.of(block, node.action)) {
+      if (const Index next = node.next(observation); next != kNone) enter(next, next_block);
+    }
+  }
+}
+
+/// Confines each later node of an unrolled controller to the block in which it is reached.
+void pass_down_blocks(Policy& graph, const Model& model) {
+  BlockOutcomes outcomes(model, graph.blocks);
+  for (std::size_t stage = graph.stages.size() - 1; stage > 0; --stage) {
+    std::vector<Node>& later = graph.stages[stage - 1].nodes;
+    std::vector<bool> reached(later.size());
+    for (const Node& node : graph.stages[stage].nodes) {
+      for (const auto& [observation, block] : outcomes.of(node.block, node.action)) {
+        const Index next = node.next(observation);
+        if (next == kNone) continue;
+        later[next].block = !reached[next] || later[next].block == block ? block : kWhole;
+        reached[next] = true;
+      }
+    }
+  }
+}
+
+/// Values are compared to this share of their size, since the graph's are worked out anew.
+constexpr double kRounding = 1e-6;
+
+/// Whether the vectors could be those of the evaluated stage: earned by it, and no worse than any
+/// policy of that many steps.
+bool earns(const Stage& evaluated, const Stage& vectors) {
+  for (std::size_t index = 0; index < vectors.nodes.size(); ++index) {
+    const std::vector<double>& earned = evaluated.nodes[index].values;
+    const auto [lowest, highest] = std::ranges::minmax(earned);
+    const double slack = kRounding * std::max({-lowest, highest, -evaluated.outside});
+    for (std::size_t state = 0; state < earned.size(); ++state) {
+      const double claimed = vectors.nodes[index].values[state];
+      if (claimed > earned[state] + slack || claimed < evaluated.outside - slack) return false;
+    }
+  }
+  return true;
+}
+
+bool attach_unrolled_graph(Policy& vectors, Policy graph, const Model& model) {
+  Stage& stored = vectors.stages[0];
+  // What lies above the worst that can happen is a claim, which later steps must be able to keep.
+  const double worst = worst_value(model, static_cast<double>(graph.stages.size()));
+  if (stored.outside > worst * (1 - kRounding)) {
+    for (Node& node : stored.nodes) widen(node, vectors.blocks, stored.outside);
+  }
+  widen_where_entered(vectors, model);
+
+  graph.blocks = vectors.blocks;
+  std::vector<Node>& first = graph.stages.back().nodes;
+  for (std::size_t node = 0; node < first.size(); ++node) {
+    first[node].block = stored.nodes[node].block;
+  }
+  pass_down_blocks(graph, model);
+  evaluate_graph(graph, model);
+  if (!earns(graph.first_stage(), stored)) return false;
+  for (std::size_t node = 0; node < first.size(); ++node) {
+    first[node].values = std::move(stored.nodes[node].values);
+  }
+  if (graph.blocks.size() > 1) graph.stages.back().outside = stored.outside;
+  vectors = std::move(graph);
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::string> why_no_pair(const Policy& vectors, const Policy& graph) {
+  const std::vector<Node>& stored = vectors.first_stage().nodes;
+  const std::vector<Node>& first = graph.first_stage().nodes;
+  if (first.size() != stored.size()) {
+    return fmt::format("the graph has {} for {}", counted(first.size(), "node"),
+                       counted(stored.size(), "vector"));
+  }
+  if (!std::ranges::equal(first, stored, {}, &Node::action, &Node::action)) {
+    return "the graph's actions are not the vectors'";
+  }
+  return std::nullopt;
+}
+
+bool attach_graph(Policy& vectors, Policy graph, const Model& model) {
+  if (graph.finite) return attach_unrolled_graph(vectors, std::move(graph), model);
+  for (std::size_t node = 0; node < graph.stages[0].nodes.size(); ++node) {
+    vectors.stages[0].nodes[node].links = std::move(graph.stages[0].nodes[node].links);
+  }
+  if (vectors.blocks.size() > 1) widen_where_entered(vectors, model);
+  return true;
+}
+
+}  // namespace pinch
