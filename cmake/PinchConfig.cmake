@@ -1,6 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Boost 1.74 COMPONENTS iostreams)
-foreach(package fmt hwy pugixml TBB ZLIB)
+foreach(package fmt hwy pugixml simdjson TBB ZLIB)
   find_dependency(${package})
 endforeach()
 include("${CMAKE_CURRENT_LIST_DIR}/PinchTargets.cmake")

@@ -95,20 +95,20 @@ void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
   file.write(around.substr(0, gap));
 
   const DensePrinter printer(stage, policy.blocks);
-  write_records(file.drain(), slices.size(), slice_bytes(slices.size(), policy, model),
-                [&](std::string& out, std::size_t index) {
-                  const auto [visible, node] = slices[index];
-                  append_index(out += "<Vector action=\"", node == kNone ? 0 : stage.nodes[node].action);
-append_index(out += "\" obsValue=\"", visible);
-out += "\">";
-if (node == kNone) {
-                    printer.append_outside(out, hidden);
-                  } else {
-                    printer.append(out, stage.nodes[node], visible * hidden,
-                                   (visible + 1) * hidden);
-                  }
-                  out += "</Vector>\n";
-                });
+  write_records(
+      file.drain(), slices.size(), slice_bytes(slices.size(), policy, model),
+      [&](std::string& out, std::size_t index) {
+        const auto [visible, node] = slices[index];
+        append_index(out += "<Vector action=\"", node == kNone ? 0 : stage.nodes[node].action);
+        append_index(out += "\" obsValue=\"", visible);
+        out += "\">";
+        if (node == kNone) {
+          printer.append_outside(out, hidden);
+        } else {
+          printer.append(out, stage.nodes[node], visible * hidden, (visible + 1) * hidden);
+        }
+        out += "</Vector>\n";
+      });
   file.write(around.substr(gap));
 }
 

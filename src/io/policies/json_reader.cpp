@@ -167,23 +167,22 @@ Policy read_table(const JsonField& root, const Model& model) {
   if (table.recall.size == 0) root["size"].fail("the size must be at least 1");
   for (const JsonField& field : root["rows"].items()) {
     ActionTable::Row row{.values = read_values(field, table.recall.choices(model.actions()))};
-    for (const JsonField& part : field["key"].items()) {
-      row.key.push_back(part.index(kNone, "a key"));
-    }
+    for (const double part : field["key"].numbers()) row.key.push_back(to_index(part));
+    if (std::ranges::count(row.key, kNone) > 0) field["key"].fail("expected whole numbers from 0");
     table.rows.push_back(std::move(row));
   }
   return policy_of_form(model.states(), std::move(table));
 }
 
-/// A distribution, as lists of `width` numbers that begin with an index and its chance.
-SparseVector read_distribution(const JsonField& field, std::size_t width, std::string_view shape,
-                               Index limit, std::string_view what) {
+/// A distribution, from the field's tuples of `width` numbers, which begin with an index and its
+/// chance.
+SparseVector read_distribution(const JsonField& field, const std::vector<JsonNumber>& parts,
+                               std::size_t width, Index limit, std::string_view what) {
   SparseVector chances;
-  for (const JsonField& item : field.items()) {
-    const std::vector<JsonField> parts = item.items(width, shape);
-    const Entry entry{parts[0].index(limit, what), read_probability(parts[1])};
+  for (std::size_t at = 0; at < parts.size(); at += width) {
+    const Entry entry{parts[at].index(limit, what), read_probability(parts[at + 1])};
     if (entry.value == 0 || (!chances.empty() && entry.index <= chances.back().index)) {
-      item.fail("entries must ascend, and each have a probability above 0");
+      parts[at].fail("entries must ascend, and each have a probability above 0");
     }
     chances.push_back(entry);
   }
@@ -196,8 +195,8 @@ Policy read_sawtooth(const JsonField& root, const Model& model) {
   SawtoothValues stored{.corners = root["corners"].numbers()};
   if (stored.corners.size() != model.states()) root["corners"].fail("expected a value per state");
   for (const JsonField& point : root["points"].items()) {
-    stored.points.add_row(
-        read_distribution(point, 2, "[state, probability]", model.states(), "a state"));
+    stored.points.add_row(read_distribution(point, point.tuples(2, "[state, probability]"), 2,
+                                            model.states(), "a state"));
   }
   stored.values = read_values(root, stored.points.rows());
   Policy policy = policy_of_form(model.states(), std::move(stored));
@@ -217,15 +216,15 @@ Policy read_grid(const JsonField& root, const Model& model) {
 }
 
 Policy read_one_step(const JsonField& root, const Model& model) {
-  constexpr std::string_view kShape = "[observation, probability, belief]";
   OneStepValues stored{.values = root["values"].numbers()};
   const std::size_t beliefs = stored.values.size() / model.actions();
   for (const JsonField& row : root["outcomes"].items(std::size_t{model.actions()} * model.states(),
                                                      "a list for each action and state")) {
+    const std::vector<JsonNumber> parts = row.tuples(3, "[observation, probability, belief]");
     stored.outcomes.add_row(
-        read_distribution(row, 3, kShape, model.observations(), "an observation"));
-    for (const JsonField& outcome : row.items()) {
-      stored.beliefs.push_back(outcome.items(3, kShape)[2].index(beliefs, "a belief"));
+        read_distribution(row, parts, 3, model.observations(), "an observation"));
+    for (std::size_t at = 2; at < parts.size(); at += 3) {
+      stored.beliefs.push_back(parts[at].index(beliefs, "a belief"));
     }
   }
   return policy_of_form(model.states(), std::move(stored));

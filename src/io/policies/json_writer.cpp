@@ -1,13 +1,16 @@
+// The library writes all that holds text. Nodes and values are printed straight to the file, as a
+// tree of them would take several times the time and memory.
 #include <utility>
 
-#include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "io/policies/dense_printer.hpp"
 #include "io/policies/json.hpp"
-#include "io/text/json_field.hpp"
 
 namespace pinch {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 template <typename Range, typename Append>
 void append_list(std::string& out, const Range& items, const Append& append) {
@@ -20,30 +23,31 @@ void append_list(std::string& out, const Range& items, const Append& append) {
   out += ']';
 }
 
+/// A line of members, for an object that more will follow in.
+std::string members(const Json& object) {
+  const std::string text = object.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text.substr(1, text.size() - 2) + ",\n";
+}
+
 /// A list of the names, or their count if there are none.
-std::string names_text(const Names& names) {
-  if (!names.named()) return std::to_string(names.size());
-  std::string out;
-  for (Index index = 0; index < names.size(); ++index) {
-    (out += index == 0 ? '[' : ',') += json_string(names[index]);
-  }
-  return out + ']';
+Json names_json(const Names& names) {
+  if (!names.named()) return names.size();
+  Json list = Json::array();
+  for (Index index = 0; index < names.size(); ++index) list.push_back(names[index]);
+  return list;
 }
 
 std::string header(std::string_view kind, const Policy& policy, const Model& model,
                    const std::string& model_name) {
   const ModelData& data = model.data();
-  return fmt::format(R"({{"format":"{}","version":{},"kind":"{}",
-"model":{},"objective":"{}","discount":{},"horizon":{},
-"states":{},
-"actions":{},
-"observations":{},
-)",
-                     kJsonFormat, kJsonVersion, kind, json_string(model_name),
-                     data.objective == Objective::kCost ? "cost" : "reward", data.discount,
-                     policy.finite ? std::to_string(policy.stages.size()) : "null",
-                     names_text(data.states), names_text(data.actions),
-                     names_text(data.observations));
+  return '{' + members({{"format", kJsonFormat}, {"version", kJsonVersion}, {"kind", kind}}) +
+         members({{"model", model_name},
+                  {"objective", data.objective == Objective::kCost ? "cost" : "reward"},
+                  {"discount", data.discount},
+                  {"horizon", policy.finite ? Json(policy.stages.size()) : Json()}}) +
+         members({{"states", names_json(data.states)}}) +
+         members({{"actions", names_json(data.actions)}}) +
+         members({{"observations", names_json(data.observations)}});
 }
 
 std::size_t stage_bytes(const Stage& stage) {
@@ -56,7 +60,7 @@ std::size_t stage_bytes(const Stage& stage) {
 template <typename Item, typename Append>
 void write_lines(AtomicFile& file, std::string_view name, const std::vector<Item>& items,
                  std::size_t bytes, const Append& append) {
-  file.write(fmt::format("\"{}\":[", name));
+  file.write(Json(name).dump() + ":[");
   write_records(file.drain(), items.size(), bytes, [&](std::string& out, std::size_t index) {
     append(out += index == 0 ? "\n" : ",\n", items[index]);
   });
@@ -69,8 +73,9 @@ void append_values(std::string& out, const std::vector<double>& values) {
 }
 
 void append_node(std::string& out, const Node& node) {
-  out += fmt::format(R"({{"action":{},"block":{},"links":)", node.action, node.block);
-  append_list(out, node.links, [](std::string& text, const Link& link) {
+  append_index(out += R"({"action":)", node.action);
+  append_index(out += R"(,"block":)", node.block);
+  append_list(out += R"(,"links":)", node.links, [](std::string& text, const Link& link) {
     append_index(text += '[', link.observation);
     append_index(text += ',', link.node);
     text += ']';
@@ -79,11 +84,16 @@ void append_node(std::string& out, const Node& node) {
 }
 
 void append_move(std::string& out, const Move& move) {
-  out += fmt::format(R"({{"action":{},"probability":{},"links":[)", move.action, move.probability);
-  const char* separator = "";
+  append_index(out += R"({"action":)", move.action);
+  append_shortest(out += R"(,"probability":)", move.probability);
+  out += R"(,"links":[)";
+  const char* opening = "[";
   for (const auto& [observation, nodes] : move.links) {
     for (const auto& [node, chance] : nodes) {
-      out += fmt::format("{}[{},{},{}]", std::exchange(separator, ","), observation, node, chance);
+      append_index(out += std::exchange(opening, ",["), observation);
+      append_index(out += ',', node);
+      append_shortest(out += ',', chance);
+      out += ']';
     }
   }
   out += "]}";
@@ -151,8 +161,8 @@ std::size_t body_bytes(const ActionTable& table, const Policy&) {
 }
 
 void write_body(AtomicFile& file, const ActionTable& table, const Policy& policy) {
-  file.write(fmt::format("\"recall\":\"{}\",\"size\":{},\n", kRecallWords.at(table.recall.kind),
-                         table.recall.size));
+  file.write(
+      members({{"recall", kRecallWords.at(table.recall.kind)}, {"size", table.recall.size}}));
   write_lines(file, "rows", table.rows, body_bytes(table, policy),
               [](std::string& out, const ActionTable::Row& row) {
                 append_list(out += R"({"key":)", row.key, append_index);
@@ -206,7 +216,7 @@ void write_body(AtomicFile& file, const LookaheadValues& values, const Policy& p
       append_index(text += ',', table->beliefs[entry]);
     });
   } else {
-    file.write(fmt::format("\"granularity\":{},\n", std::get<GridValues>(values).granularity));
+    file.write(members({{"granularity", std::get<GridValues>(values).granularity}}));
   }
   std::visit([&](const auto& each) { write_values(file, each.values); }, values);
 }

@@ -40,7 +40,8 @@ std::size_t estimated_bytes(const Policy& policy, const Model& model, PolicyForm
 /// Writes atomically and at full precision. The file states a horizon, and a discount that is not
 /// the model file's. Throws an `OutputError`.
 void write_policy(const std::filesystem::path& path, PolicyFormat format, const Policy& policy,
-                  const Model& model, const std::string& model_name, bool discount_overridden = false);
+                  const Model& model, const std::string& model_name,
+                  bool discount_overridden = false);
 
 /// One stage as an `.alpha` file, by default with the digits that read back as the same values.
 void write_stage_alpha(const std::filesystem::path& path, const Stage& stage, const Blocks& blocks,
@@ -74,8 +75,10 @@ PolicyFormat policy_format_of(const Source& source);
 /// Chooses the reader by content, and checks that the policy fits the model. An `.alpha` and a
 /// `.pg` file side by side are read together. Throws an `InputError`, which is a
 /// `DiscountError` if only the discount is wrong.
-PolicyFile read_policy_file(const Source& source, const Model& model, PolicyUse use = PolicyUse::kPlay);
-PolicyFile read_policy_file(const std::string& path, const Model& model, PolicyUse use = PolicyUse::kPlay);
+PolicyFile read_policy_file(const Source& source, const Model& model,
+                            PolicyUse use = PolicyUse::kPlay);
+PolicyFile read_policy_file(const std::string& path, const Model& model,
+                            PolicyUse use = PolicyUse::kPlay);
 
 /// The same, without the warnings.
 Policy read_policy(const std::string& path, const Model& model);

@@ -6,12 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "io/text/source.hpp"
 #include "pinch/sparse.hpp"
 
 namespace pinch {
+
+class JsonParser;
+struct JsonValue;
 
 /// Quoted and escaped, with a replacement character for each byte that is not UTF-8.
 std::string json_string(const std::string& text);
@@ -30,8 +31,7 @@ struct JsonNumber {
 /// A value in a `JsonDocument`, which must outlive it. Whatever does not suit is a `LocatedError`.
 class JsonField {
  public:
-  JsonField(const Source& source, const nlohmann::json& root, const nlohmann::json& value)
-      : source_(&source), root_(&root), value_(&value) {}
+  JsonField(JsonParser& parser, JsonValue& value) : parser_(&parser), value_(&value) {}
 
   bool has(const char* key) const;
   bool is_null() const;
@@ -44,7 +44,7 @@ class JsonField {
 
   const std::string& text() const;
   double number() const;
-  /// Only these two read a list under the keys of `json_lists.hpp`.
+  /// These two are far quicker than `items`, and keep nothing.
   std::vector<double> numbers() const;
   /// The numbers of a list of lists, each of this width, end to end.
   std::vector<JsonNumber> tuples(std::size_t width, std::string_view shape) const;
@@ -56,24 +56,21 @@ class JsonField {
   [[noreturn]] void fail(std::string_view message) const;
 
  private:
-  /// Slow, but for a list that was left in the text.
-  std::size_t offset() const;
-
-  const Source* source_;
-  const nlohmann::json* root_;
-  const nlohmann::json* value_;
+  JsonParser* parser_;
+  JsonValue* value_;
 };
 
+/// It parses lists as they are asked for, so only one thread may read it at a time.
 class JsonDocument {
  public:
   /// The source must outlive it.
   explicit JsonDocument(const Source& source);
 
-  JsonField root() const { return {*source_, *root_, *root_}; }
+  JsonField root() const { return {*parser_, *root_}; }
 
  private:
-  const Source* source_;
-  std::shared_ptr<const nlohmann::json> root_;
+  std::shared_ptr<JsonParser> parser_;
+  std::shared_ptr<JsonValue> root_;
 };
 
 }  // namespace pinch
