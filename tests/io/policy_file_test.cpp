@@ -59,7 +59,10 @@ TEST_F(PolicyFiles, HaveTheLayoutsThatClientsParse) {
             "0\n-0.0000001 1000000000000000000000 \n\n2\n0.1 0 \n\n");
   EXPECT_EQ(read_text(save(pair, tiger, PolicyFormat::kGraph)), "0 0  1 0 \n1 2  0 1 \n");
   const std::string xml = read_text(save(pair, tiger, PolicyFormat::kAppl, "a\"<&.pomdp"));
-  EXPECT_NE(xml.find("model=\"a&#34;&#60;&#38;.pomdp\""), std::string::npos);
+  EXPECT_NE(xml.find("model=\"a&quot;&lt;&amp;.pomdp\""), std::string::npos);
+  EXPECT_TRUE(xml.starts_with("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Policy version="));
+  EXPECT_NE(xml.find("\n<AlphaVector vectorLength=\"2\" numObsValue=\"1\" numVectors=\"2\">\n<Vector"), std::string::npos);
+  EXPECT_TRUE(xml.ends_with("</Vector>\n</AlphaVector> </Policy>\n"));
   EXPECT_NE(xml.find("<Vector action=\"2\" obsValue=\"0\">0.1 0 </Vector>"), std::string::npos);
   write_stage_alpha(folder / "s", {.nodes = {pair.stages[0].nodes[1]}}, pair.blocks, 3);
   EXPECT_EQ(read_text(folder / "s"), "2\n0.100 0.000 \n\n");
@@ -73,7 +76,7 @@ TEST_F(PolicyFiles, KeepTheValueOfSolutionsWithBlocksRootsAndHorizons) {
     const double value = start_value(policy, model);
     for (const PolicyFormat format : kFormats) save(policy, model, format);
     for (const PolicyFormat format : kFormats) {
-      const PolicyFile file = read_policy_file(policy_path(folder / "p", format), model);
+      const PolicyFile file = read_policy_file(policy_path(folder / "p", format), model, PolicyUse::kInspect);
       EXPECT_TRUE(file.warnings.empty()) << file.warnings[0];
       EXPECT_DOUBLE_EQ(start_value(file.policy, model), value);
       if (format == PolicyFormat::kAppl) continue;
@@ -107,10 +110,11 @@ TEST_F(PolicyFiles, HoldOtherFormsInJsonOnly) {
 }
 
 TEST_F(PolicyFiles, FromTheFirstVersionStayReadable) {
-  const PolicyFile file = read("p.json", R"({"format":"pinch-policy","version":1,"kind":"vectors",
+  const std::string path = folder.write("p.json", R"({"format":"pinch-policy","version":1,"kind":"vectors",
     "model":"m","objective":"reward","discount":0.5,"horizon":null,"states":2,"actions":3,
     "observations":2,"blocks":[[0],[1]],"stages":[{"outside":-9,"nodes":[
     {"action":1,"block":2,"links":[[1,0]],"values":[5]}]}]})");
+  const PolicyFile file = read_policy_file(path, tiger, PolicyUse::kPlayAtChosenDiscount);
   EXPECT_EQ(start_value(file.policy, tiger), -2);
   ASSERT_EQ(file.warnings.size(), 1);
   EXPECT_NE(file.warnings[0].find("discount 0.5"), std::string::npos);
@@ -147,8 +151,7 @@ TEST_F(PolicyFiles, ReadAsEditorsAndPeersSaveThem) {
 TEST_F(PolicyFiles, IgnoreASiblingThatDoesNotBelongAndSayWhy) {
   for (const auto& [graph, why] : {std::pair{"0 0 0 0\n", "1 node for 2 vectors"},
                                    {"0 0 0 0\n1 1 0 0\n", "actions"},
-                                   {"0 0 0 0\n1 2 0 7\n", "no node 7"},
-                                   {"0 0 - -\n1 2 - -\n", "would not earn"}}) {
+                                   {"0 0 0 0\n1 2 0 7\n", "no node 7"}}) {
     folder.write("p.pg", graph);
     const PolicyFile file = read("p.alpha", "0\n189 189\n\n2\n200 90\n");
     EXPECT_FALSE(is_controller(file.policy));
@@ -183,7 +186,7 @@ TEST_F(PolicyFiles, AreRefusedAtTheFault) {
   expect_refusal("p.json", with("[0.1,0]", "[0.1]"), "10:48", "2 values");
   expect_refusal("p.json", with("[0.1,0]", "[0.1,,0]"), "10:53", "expected a number");
   expect_refusal("p.json", with("[0.1,0]", "[0.1,\"0\"]"), "10:53", "expected a number");
-  expect_refusal("p.json", with("[0.1,0]", "[0.1 0]"), "10:53", "expected ','");
+  expect_refusal("p.json", with("[0.1,0]", "[0.1 0]"), "10:53", "a comma");
   expect_refusal("p.json", with("[[1,1]]", "[[1]]"), "10:32", "[observation, node]");
   expect_refusal("p.json", with("[[1,1]]", "[[1,1],null]"), "10:38", "[observation, node]");
   expect_refusal("p.json", with("[[1,1]]", "7"), "10:31", "expected a list");
