@@ -14,5 +14,4 @@ set_source_files_properties(${proof_sources} PROPERTIES COMPILE_OPTIONS -froundi
 
 # One file sees simdjson, so only that one takes its settings.
 set_source_files_properties(io/text/json_parser.cpp PROPERTIES
-  COMPILE_DEFINITIONS $<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_COMPILE_DEFINITIONS>
-  INCLUDE_DIRECTORIES $<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_INCLUDE_DIRECTORIES>)
+  COMPILE_DEFINITIONS $<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_COMPILE_DEFINITIONS>)

@@ -132,8 +132,11 @@ int run(const Program& program, int argc, const char* const* argv) {
 }
 
 Player load_player(const Model& model, const Options& options) {
-  return policy_player(model, load_policy(options.policy_file, model).policy,
-                       options.lookahead == "yes" ? Play::kLookahead : Play::kVector);
+  // These programs have no option for the discount, so the model file's is the user's choice.
+  PolicyFile file = load_policy(options.policy_file, model, PolicyUse::kPlayAtChosenDiscount);
+  const bool look_ahead = options.lookahead == "yes" && !file.looked_ahead;
+  return policy_player(model, std::move(file.policy),
+                       look_ahead ? Play::kLookahead : Play::kVector);
 }
 
 }  // namespace pinch::app::appl

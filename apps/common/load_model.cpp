@@ -10,14 +10,18 @@ ModelFile load_model(const std::string& path, std::optional<double> discount) {
   return file;
 }
 
-PolicyFile load_policy(const std::string& path, const Model& model) {
-  return load_policy(read_source(path), model);
+PolicyFile load_policy(const std::string& path, const Model& model, PolicyUse use) {
+  return load_policy(read_source(path), model, use);
 }
 
-PolicyFile load_policy(const Source& source, const Model& model) {
-  PolicyFile file = read_policy_file(source, model);
-  for (const std::string& warning : file.warnings) warn(warning);
-  return file;
+PolicyFile load_policy(const Source& source, const Model& model, PolicyUse use) {
+  try {
+    PolicyFile file = read_policy_file(source, model, use);
+    for (const std::string& warning : file.warnings) warn(warning);
+    return file;
+  } catch (const DiscountError& error) {
+    throw InputError(std::string(error.what()) + "; give --discount to say which one you mean");
+  }
 }
 
 std::string output_prefix(const std::string& given, const std::string& model_path,

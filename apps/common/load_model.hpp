@@ -12,8 +12,15 @@ namespace pinch::app {
 ModelFile load_model(const std::string& path, std::optional<double> discount = std::nullopt);
 
 /// Likewise for a policy that is to fit the model.
-PolicyFile load_policy(const std::string& path, const Model& model);
-PolicyFile load_policy(const Source& source, const Model& model);
+PolicyFile load_policy(const std::string& path, const Model& model,
+                       PolicyUse use = PolicyUse::kInspect);
+PolicyFile load_policy(const Source& source, const Model& model,
+                       PolicyUse use = PolicyUse::kInspect);
+
+/// For a policy that is to be played, given what `--discount` said.
+inline PolicyUse to_play(std::optional<double> discount) {
+  return discount ? PolicyUse::kPlayAtChosenDiscount : PolicyUse::kPlay;
+}
 
 /// What `-o` gave; or if that is empty or a folder, the model's stem there, with the tag.
 std::string output_prefix(const std::string& given, const std::string& model_path,

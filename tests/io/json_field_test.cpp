@@ -48,7 +48,8 @@ TEST(JsonField, PointsAtWhatIsBroken) {
                                     {"", "f:1:1"}}) {
     EXPECT_THAT(refusal(text), testing::StartsWith(place)) << text;
   }
-  EXPECT_THAT(refusal("{\"a\":" + std::string(5000, '[') + "{}" + std::string(5000, ']') + "}"), "accepted");
+  EXPECT_THAT(refusal("{\"a\":" + std::string(5000, '[') + "{}" + std::string(5000, ']') + "}"),
+              "accepted");
   std::string deep;
   for (int level = 0; level < 5000; ++level) deep += "{\"a\":";
   EXPECT_THAT(refusal(deep + "1" + std::string(5000, '}')), testing::HasSubstr("too deeply"));

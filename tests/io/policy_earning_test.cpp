@@ -30,7 +30,8 @@ using FileSet = std::vector<PolicyFormat>;
 std::string save(const TempFolder& folder, const FileSet& formats, const Policy& policy,
                  const Model& model, bool discount_overridden = false) {
   for (const PolicyFormat format : formats) {
-    write_policy(policy_path(folder / "p", format), format, policy, model, "m", discount_overridden);
+    write_policy(policy_path(folder / "p", format), format, policy, model, "m",
+                 discount_overridden);
   }
   return policy_path(folder / "p", formats[0]);
 }
@@ -49,10 +50,9 @@ class AnyPolicyFile : public testing::TestWithParam<std::uint64_t> {};
 
 TEST_P(AnyPolicyFile, EarnsItsLowerBoundOrIsRefused) {
   const std::uint64_t seed = GetParam();
-  const Model stated =
-      random_model(seed, {.states = 2 + static_cast<Index>(seed / 12),
-                          .discount = 0.2,
-                          .visible_values = 1 + static_cast<Index>(seed % 2)});
+  const Model stated = random_model(seed, {.states = 2 + static_cast<Index>(seed / 12),
+                                           .discount = 0.2,
+                                           .visible_values = 1 + static_cast<Index>(seed % 2)});
   const auto horizon = std::array<std::optional<Index>, 3>{{{}, 1, 4}}[seed / 2 % 3];
   const bool overridden = seed / 6 % 2 == 1;
   const Model model = overridden ? at_discount(stated, horizon ? 1 : 0.1) : stated;

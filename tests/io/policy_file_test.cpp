@@ -61,7 +61,9 @@ TEST_F(PolicyFiles, HaveTheLayoutsThatClientsParse) {
   const std::string xml = read_text(save(pair, tiger, PolicyFormat::kAppl, "a\"<&.pomdp"));
   EXPECT_NE(xml.find("model=\"a&quot;&lt;&amp;.pomdp\""), std::string::npos);
   EXPECT_TRUE(xml.starts_with("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Policy version="));
-  EXPECT_NE(xml.find("\n<AlphaVector vectorLength=\"2\" numObsValue=\"1\" numVectors=\"2\">\n<Vector"), std::string::npos);
+  EXPECT_NE(
+      xml.find("\n<AlphaVector vectorLength=\"2\" numObsValue=\"1\" numVectors=\"2\">\n<Vector"),
+      std::string::npos);
   EXPECT_TRUE(xml.ends_with("</Vector>\n</AlphaVector> </Policy>\n"));
   EXPECT_NE(xml.find("<Vector action=\"2\" obsValue=\"0\">0.1 0 </Vector>"), std::string::npos);
   write_stage_alpha(folder / "s", {.nodes = {pair.stages[0].nodes[1]}}, pair.blocks, 3);
@@ -76,7 +78,8 @@ TEST_F(PolicyFiles, KeepTheValueOfSolutionsWithBlocksRootsAndHorizons) {
     const double value = start_value(policy, model);
     for (const PolicyFormat format : kFormats) save(policy, model, format);
     for (const PolicyFormat format : kFormats) {
-      const PolicyFile file = read_policy_file(policy_path(folder / "p", format), model, PolicyUse::kInspect);
+      const PolicyFile file =
+          read_policy_file(policy_path(folder / "p", format), model, PolicyUse::kInspect);
       EXPECT_TRUE(file.warnings.empty()) << file.warnings[0];
       EXPECT_DOUBLE_EQ(start_value(file.policy, model), value);
       if (format == PolicyFormat::kAppl) continue;
@@ -110,7 +113,8 @@ TEST_F(PolicyFiles, HoldOtherFormsInJsonOnly) {
 }
 
 TEST_F(PolicyFiles, FromTheFirstVersionStayReadable) {
-  const std::string path = folder.write("p.json", R"({"format":"pinch-policy","version":1,"kind":"vectors",
+  const std::string path =
+      folder.write("p.json", R"({"format":"pinch-policy","version":1,"kind":"vectors",
     "model":"m","objective":"reward","discount":0.5,"horizon":null,"states":2,"actions":3,
     "observations":2,"blocks":[[0],[1]],"stages":[{"outside":-9,"nodes":[
     {"action":1,"block":2,"links":[[1,0]],"values":[5]}]}]})");

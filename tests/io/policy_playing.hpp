@@ -20,7 +20,10 @@ class HistoryTree {
  public:
   /// Without a horizon, a history ends once its discounted probability is below `least_weight`.
   HistoryTree(const Model& model, const Player& player, double least_weight)
-      : model_(model), agent_(player.make_agent()), horizon_(player.horizon), least_(least_weight) {}
+      : model_(model),
+        agent_(player.make_agent()),
+        horizon_(player.horizon),
+        least_(least_weight) {}
 
   Played play() {
     for (const Root& root : model_.roots()) {

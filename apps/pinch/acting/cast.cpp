@@ -29,8 +29,9 @@ bool is_baseline(std::string_view name) { return name == "random" || name.starts
 
 std::string agent_names() { return joined(Planners::names()) + ", random, fixed:ACTION"; }
 
-Member stored_policy(const std::string& path, std::string_view way, const Model& model) {
-  PolicyFile file = load_policy(path, model);
+Member stored_policy(const std::string& path, std::string_view way, const Model& model,
+                     PolicyUse use) {
+  PolicyFile file = load_policy(path, model, use);
   Play play = way == "lookahead" ? Play::kLookahead : Play::kVector;
   if (way == "controller" || (way.empty() && file.from_graph)) play = Play::kController;
   const auto policy = std::make_shared<const Policy>(std::move(file.policy));
@@ -65,7 +66,8 @@ PlannerOptions planner_options(const CastOptions& given, const Model& model) {
   if (is_baseline(given.rollout)) {
     options.rollout = Rollout{.action = baseline_action(given.rollout, model)};
   } else if (!given.rollout.empty()) {
-    options.rollout = Rollout{.player = stored_policy(given.rollout, "", model).player};
+    options.rollout =
+        Rollout{.player = stored_policy(given.rollout, "", model, PolicyUse::kInspect).player};
   }
   return options;
 }
@@ -165,7 +167,7 @@ void check_cast(const CastOptions& options) {
   check_planner_options(options);
 }
 
-Cast make_cast(const CastOptions& options, const Model& model) {
+Cast make_cast(const CastOptions& options, const Model& model, std::optional<double> discount) {
   Cast cast;
   const auto add = [&](std::string name, Member member) {
     cast.names.push_back(std::move(name));
@@ -177,7 +179,7 @@ Cast make_cast(const CastOptions& options, const Model& model) {
     const std::string way =
         options.plays.empty() ? "" : options.plays[index % options.plays.size()];
     add(options.plays.size() > 1 ? fmt::format("{} ({})", path, way) : path,
-        stored_policy(path, way, model));
+        stored_policy(path, way, model, to_play(discount)));
   }
   const double started = uptime();
   std::optional<Planners> planners;

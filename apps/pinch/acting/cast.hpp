@@ -51,6 +51,6 @@ struct Cast {
   std::optional<SetUp> setup;
 };
 
-Cast make_cast(const CastOptions& options, const Model& model);
+Cast make_cast(const CastOptions& options, const Model& model, std::optional<double> discount);
 
 }  // namespace pinch::app

@@ -146,7 +146,7 @@ int run(const QueryOptions& options) {
   with_threads(static_cast<int>(options.common.threads), [&] {
     const ModelFile file = load_model(options.common.model, options.common.discount);
     const Belief first = first_belief(options, file.model);
-    const Cast cast = make_cast(options.cast, file.model);
+    const Cast cast = make_cast(options.cast, file.model, options.common.discount);
     Conversation conversation(file.model, cast.players[0], !cast.policies[0], first,
                               options.common.seed);
     replay(conversation, options.history, file.model);

@@ -142,7 +142,7 @@ int run(const SimulateOptions& options) {
   check(options);
   with_threads(static_cast<int>(options.common.threads), [&] {
     const ModelFile file = load_model(options.common.model, options.common.discount);
-    const Cast cast = make_cast(options.cast, file.model);
+    const Cast cast = make_cast(options.cast, file.model, options.common.discount);
     const double loaded = uptime();
     Scores scores = options.exact ? evaluate(file.model, cast) : sample(file.model, cast, options);
     scores.setup = cast.setup;

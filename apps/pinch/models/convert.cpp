@@ -35,9 +35,10 @@ void require_same_meaning(const Policy& policy, PolicyFormat format) {
 void convert_policy(const ConvertOptions& options, PolicyFormat format) {
   if (options.model.empty()) throw InputError("to convert a policy, name its model with --model");
   const ModelFile file = load_model(options.model, options.discount);
-  const Policy policy = load_policy(options.input, file.model).policy;
+  const Policy policy = load_policy(options.input, file.model, to_play(options.discount)).policy;
   require_same_meaning(policy, format);
-  write_policy(options.output.file(), format, policy, file.model, options.model);
+  write_policy(options.output.file(), format, policy, file.model, options.model,
+               options.discount.has_value());
 }
 
 int convert(const ConvertOptions& options) {

@@ -123,7 +123,7 @@ std::vector<std::string> Outputs::save(const Result& result) {
   std::vector<std::string> paths;
   for (const PolicyFormat format : formats) {
     paths.push_back(policy_path(prefix_, format));
-    write_policy(paths.back(), format, result.policy, *model_, model_name_);
+    write_policy(paths.back(), format, result.policy, *model_, model_name_, discount_overridden_);
   }
   // An earlier run's file, which this one was to replace, would pass for this one's.
   for (const PolicyFormat format : formats_) {
