@@ -1,5 +1,5 @@
 include(CMakeFindDependencyMacro)
-find_dependency(Boost 1.74 COMPONENTS iostreams)
+find_dependency(Boost 1.74 CONFIG COMPONENTS iostreams)
 foreach(package fmt hwy pugixml simdjson TBB ZLIB)
   find_dependency(${package})
 endforeach()

@@ -15,3 +15,9 @@ set_source_files_properties(${proof_sources} PROPERTIES COMPILE_OPTIONS -froundi
 # One file sees simdjson, so only that one takes its settings.
 set_source_files_properties(io/text/json_parser.cpp PROPERTIES
   COMPILE_DEFINITIONS $<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_COMPILE_DEFINITIONS>)
+
+# The kernels keep vectors in arrays and members, which SVE forbids, so on arm64 they use NEON.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_compile_definitions(pinch PRIVATE
+    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+endif()

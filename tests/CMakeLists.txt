@@ -9,10 +9,11 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "PINCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PINCH_MODELS_DIR=\"${PINCH_MODELS_DIR}\";PINCH_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
 add_custom_target(unit_tests)
-add_custom_target(tests DEPENDS unit_tests)
+add_custom_target(tests)
 
-# One program per folder. Those in `cli` run the built programs; the rest are unit tests.
-foreach(folder base model kernels controllers bounds exact solvers agents io cli)
+# One program and one label per folder. Those in `cli` run the built programs, and those in `races`
+# bring their own threads; the rest are unit tests.
+foreach(folder base model kernels policy controllers bounds exact certificate solvers agents io races cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()
@@ -23,14 +24,13 @@ foreach(folder base model kernels controllers bounds exact solvers agents io cli
   target_link_libraries(${target} PRIVATE pinch_test_support GTest::gtest_main)
   # Assertion macros are slow to optimise, and the work under test is in the library.
   target_compile_options(${target} PRIVATE -O0)
+  list(APPEND test_programs ${target})
+  add_dependencies(tests ${target})
   if(folder STREQUAL cli)
-    set(label cli)
     add_dependencies(${target} programs)
-    add_dependencies(tests ${target})
-  else()
-    set(label unit)
+  elseif(NOT folder STREQUAL races)
     add_dependencies(unit_tests ${target})
   endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${label} TIMEOUT 300)
+                       PROPERTIES LABELS ${folder} TIMEOUT 300)
 endforeach()

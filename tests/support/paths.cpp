@@ -22,6 +22,7 @@ std::string read_text(const fs::path& path) {
 }
 
 std::vector<Row> read_table(const fs::path& path) {
+  if (path.string().starts_with(PINCH_MODELS_DIR) && !fs::exists(PINCH_MODELS_DIR)) return {};
   std::ifstream file(path);
   std::string line;
   std::getline(file, line);
@@ -35,6 +36,7 @@ std::vector<Row> read_table(const fs::path& path) {
     Row& row = rows.emplace_back();
     for (const std::string& name : columns) std::getline(cells, row[name], '\t');
   }
+  if (rows.empty()) throw std::runtime_error(path.string() + " is missing or has no rows");
   return rows;
 }
 
