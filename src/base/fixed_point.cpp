@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/anderson.hpp"
+#include "base/sweep_abandoned.hpp"
 
 namespace pinch {
 namespace {
@@ -48,7 +49,13 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
 
   for (int fruitless = 0;;) {
     steps.assign(values.begin(), values.end());
-    sweep();
+    try {
+      sweep();
+    } catch (const SweepAbandoned&) {
+      if (!best.empty()) break;
+      std::ranges::copy(steps, values.begin());
+      return std::numeric_limits<double>::infinity();
+    }
     const Change change = measure(values, steps);
     if (change.size() < least.size() || best.empty()) {
       least = change;

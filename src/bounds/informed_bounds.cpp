@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "base/sweep_abandoned.hpp"
 #include "controllers/controller.hpp"
 
 namespace pinch {
@@ -147,8 +148,7 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   const auto sweep = [&] {
     later = bound[0];
     informed_step(model, later, bound[0], scratch, stopped);
-    // A partial sweep says nothing of the error, so it must not pass for a good one.
-    if (stopped()) bound[0][0][0] = 1e150;
+    if (stopped()) throw SweepAbandoned();
   };
   solve_fixed_point(bound[0].cells(), model.discount(), Side::kAbove, sweep, precision);
   // The shift to the safe side must not spoil the values that QMDP already had right.
