@@ -6,7 +6,6 @@
 
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policies/alpha.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch::app {
@@ -16,8 +15,8 @@ std::filesystem::path result_file(const std::string& path) {
 }
 
 Policy load_values(const Source& source, const Model& model, bool model_is_real) {
-  const bool alone = !model_is_real && policy_format_of(source) == PolicyFormat::kAlpha;
-  return alone ? read_alpha(source, model) : load_policy(source, model).policy;
+  return load_policy(source, model, model_is_real ? PolicyUse::kInspect : PolicyUse::kInspectAlone)
+      .policy;
 }
 
 std::string describe(const std::vector<JobVerdict>& verdicts) {

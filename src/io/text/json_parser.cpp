@@ -77,7 +77,7 @@ class JsonParser::Pass {
 
   std::vector<JsonValue> items(json::value list, int depth) {
     std::vector<JsonValue> children;
-    for (const json::value item : list.get_array()) children.push_back(tree(item, depth + 1));
+    for (json::value item : list.get_array()) children.push_back(tree(item, depth + 1));
     return children;
   }
 
@@ -160,7 +160,7 @@ std::vector<JsonValue> JsonParser::items(std::string_view list) {
 std::vector<double> JsonParser::numbers(std::string_view list) {
   std::vector<double> numbers;
   lists_->over(list, [&](json::value value) {
-    for (const json::value item : value.get_array()) numbers.push_back(lists_->number(item));
+    for (json::value item : value.get_array()) numbers.push_back(lists_->number(item));
   });
   numbers.shrink_to_fit();
   return numbers;
@@ -174,7 +174,7 @@ std::vector<JsonNumber> JsonParser::tuples(std::string_view list, std::size_t wi
       const std::size_t start = lists_->offset(tuple);
       const std::size_t full = numbers.size() + width;
       if (json::array parts; tuple.get(parts) == simdjson::SUCCESS) {
-        for (const json::value part : parts) {
+        for (json::value part : parts) {
           numbers.push_back({source_, lists_->offset(part), lists_->number(part)});
         }
       }
