@@ -14,9 +14,9 @@ namespace pinch::app::appl {
 namespace {
 
 /// pomdpsim's trace names the true states; pomdpeval's gives beliefs, and numbers everything.
-class Trace {
+class ApplTrace {
  public:
-  Trace(const std::string& path, const Model& model, Earning earning)
+  ApplTrace(const std::string& path, const Model& model, Earning earning)
       : model_(model),
         names_(split_names(model)),
         earning_(earning),
@@ -120,9 +120,9 @@ void play_back(const Options& options, Earning earning) {
                                .steps = static_cast<Index>(options.steps),
                                .seed = static_cast<std::uint64_t>(options.seed.value_or(clock)),
                                .expected_rewards = earning == Earning::kBeliefMean};
-  std::optional<Trace> trace;
+  std::optional<ApplTrace> trace;
   if (!options.trace_file.empty()) {
-    Trace& opened = trace.emplace(options.trace_file, file.model, earning);
+    ApplTrace& opened = trace.emplace(options.trace_file, file.model, earning);
     simulation.on_step = [&opened](const Step& step) { opened.add(step); };
   }
   simulation.on_episode = [&](const Simulation& so_far) {

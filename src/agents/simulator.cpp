@@ -44,9 +44,9 @@ Plan make_plan(const Model& model, std::span<const Player> players,
 }
 
 /// One thread's agents.
-class Seat {
+class EpisodeRunner {
  public:
-  Seat(const Plan& plan, std::span<const Player> players) : plan_(&plan) {
+  EpisodeRunner(const Plan& plan, std::span<const Player> players) : plan_(&plan) {
     for (const Player& player : players) agents_.push_back(player.make_agent());
     if (plan.options.on_step || plan.options.expected_rewards) filter_.emplace(plan.world.model());
   }
@@ -158,7 +158,7 @@ Simulation simulate(const Model& model, std::span<const Player> players,
   Simulation simulation{.steps = plan.steps,
                         .returns = std::vector<Statistics>(count),
                         .differences = std::vector<Statistics>(count - 1)};
-  PerThread<Seat> seats([&] { return Seat(plan, players); });
+  PerThread<EpisodeRunner> runners([&] { return EpisodeRunner(plan, players); });
   std::vector<std::optional<double>> returns;
 
   // Batches grow until threads rarely wait for each other, yet progress is still reported often.
@@ -169,7 +169,7 @@ Simulation simulate(const Model& model, std::span<const Player> players,
     returns.resize(size * count);
     parallel_for(size, 1, [&](std::size_t offset) {
       for (std::size_t player = 0; player < count; ++player) {
-        returns[offset * count + player] = seats.local().play(player, first + offset);
+        returns[offset * count + player] = runners.local().play(player, first + offset);
       }
     });
     for (std::int64_t offset = 0; offset < size; ++offset) {

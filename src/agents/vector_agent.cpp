@@ -25,7 +25,7 @@ class VectorAgent final : public BeliefAgent {
   }
 
  private:
-  struct Outcome {
+  struct WeightedSuccessor {
     double weight;  ///< Its discounted probability.
     double ceiling;
     SparseView belief;
@@ -58,14 +58,14 @@ class VectorAgent final : public BeliefAgent {
     if (values_->last_step(stage())) return value;
     const StageValue& later = values_->after(stage());
     double still_open = 0;
-    outcomes_.clear();
+    successors_.clear();
     for (const Successor& next : updater_.successors(belief(), action)) {
-      outcomes_.push_back(
+      successors_.push_back(
           {model_->discount() * next.probability, later.ceiling(next.belief), next.belief});
-      still_open += outcomes_.back().weight * outcomes_.back().ceiling;
+      still_open += successors_.back().weight * successors_.back().ceiling;
     }
-    std::ranges::sort(outcomes_, std::greater(), &Outcome::weight);
-    for (const auto& [weight, ceiling, next] : outcomes_) {
+    std::ranges::sort(successors_, std::greater(), &WeightedSuccessor::weight);
+    for (const auto& [weight, ceiling, next] : successors_) {
       if (value + still_open < rival) return -kInfinity;
       value += weight * later.best(next, scratch_).value;
       still_open -= weight * ceiling;
@@ -78,7 +78,7 @@ class VectorAgent final : public BeliefAgent {
   bool look_ahead_;
   BeliefUpdater updater_;
   StageValue::Scratch scratch_;
-  std::vector<Outcome> outcomes_;
+  std::vector<WeightedSuccessor> successors_;
 };
 
 }  // namespace

@@ -12,8 +12,8 @@
 #include "io/models/values.hpp"
 #include "io/text/json_field.hpp"
 #include "io/text/words.hpp"
-#include "pinch/acting/cast.hpp"
-#include "pinch/acting/conversation.hpp"
+#include "pinch/acting/named_players.hpp"
+#include "pinch/acting/query_session.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
 
@@ -22,7 +22,7 @@ namespace {
 
 struct QueryOptions {
   CommonOptions common;
-  CastOptions cast;
+  PlayerOptions players;
   std::string belief;
   std::string history;
   std::optional<std::int64_t> visible;
@@ -81,7 +81,7 @@ Belief first_belief(const QueryOptions& options, const Model& model) {
       roots.size(), visible(roots[0])));
 }
 
-void replay(Conversation& conversation, std::string_view history, const Model& model) {
+void replay(QuerySession& session, std::string_view history, const Model& model) {
   const std::vector<std::string_view> words = split(history, ",: \t\r\n");
   if (words.size() % 2 != 0) {
     throw InputError("--history needs an observation after each action, as in listen:hear-left");
@@ -89,27 +89,27 @@ void replay(Conversation& conversation, std::string_view history, const Model& m
   for (std::size_t step = 0; 2 * step < words.size(); ++step) {
     try {
       const Index action = find_name(model.data().actions, words[2 * step], "action");
-      conversation.advance(
-          action, find_name(model.data().observations, words[2 * step + 1], "observation"));
+      session.advance(action,
+                      find_name(model.data().observations, words[2 * step + 1], "observation"));
     } catch (const InputError& error) {
       throw InputError(fmt::format("step {} of --history: {}", step + 1, error.what()));
     }
   }
 }
 
-void heed(Conversation& conversation, const std::vector<std::string_view>& words,
-          const Model& model) {
-  if (words.size() == 1 && words[0] == ":reset") return conversation.restart();
+void handle_line(QuerySession& session, const std::vector<std::string_view>& words,
+                 const Model& model) {
+  if (words.size() == 1 && words[0] == ":reset") return session.restart();
   if (words.size() > 2) throw InputError("expected OBSERVATION, ACTION OBSERVATION or :reset");
-  const Index action = words.size() == 2 ? find_name(model.data().actions, words[0], "action")
-                                         : conversation.action();
-  conversation.advance(action, find_name(model.data().observations, words.back(), "observation"));
+  const Index action =
+      words.size() == 2 ? find_name(model.data().actions, words[0], "action") : session.action();
+  session.advance(action, find_name(model.data().observations, words.back(), "observation"));
 }
 
 /// Answers at once, and then after each line that is not blank, with exactly one line.
-void serve(Conversation& conversation, const Model& model, bool json) {
+void serve(QuerySession& session, const Model& model, bool json) {
   const auto answer = [&] {
-    return json ? conversation.as_json() : model.data().actions[conversation.action()] + '\n';
+    return json ? session.as_json() : model.data().actions[session.action()] + '\n';
   };
   const auto send = [](const std::string& line) {
     if (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
@@ -121,7 +121,7 @@ void serve(Conversation& conversation, const Model& model, bool json) {
     const std::vector<std::string_view> words = split(line, " \t\r");
     if (words.empty()) continue;
     try {
-      heed(conversation, words, model);
+      handle_line(session, words, model);
       send(answer());
     } catch (const InputError& error) {
       send(json ? fmt::format("{{\"error\":{}}}\n", json_string(error.what()))
@@ -131,27 +131,27 @@ void serve(Conversation& conversation, const Model& model, bool json) {
 }
 
 int run(const QueryOptions& options) {
-  check_cast(options.cast);
-  if (options.cast.policies.size() + options.cast.agents.size() > 1) {
+  check_players(options.players);
+  if (options.players.policies.size() + options.players.agents.size() > 1) {
     throw InputError("a query goes to one --policy or --agent");
   }
   if (options.visible && !options.belief.empty()) {
     throw InputError("give --belief or --visible, not both");
   }
   if (options.serve &&
-      (options.common.model == "-" || std::ranges::count(options.cast.policies, "-") > 0)) {
+      (options.common.model == "-" || std::ranges::count(options.players.policies, "-") > 0)) {
     throw InputError(
         "--serve reads observations from standard input, so no file can come from there");
   }
   with_threads(static_cast<int>(options.common.threads), [&] {
     const ModelFile file = load_model(options.common.model, options.common.discount);
     const Belief first = first_belief(options, file.model);
-    const Cast cast = make_cast(options.cast, file.model, options.common.discount);
-    Conversation conversation(file.model, cast.players[0], !cast.policies[0], first,
-                              options.common.seed);
-    replay(conversation, options.history, file.model);
-    if (options.serve) return serve(conversation, file.model, options.common.json);
-    fmt::print("{}", options.common.json ? conversation.as_json() : conversation.as_text());
+    const NamedPlayers named = make_players(options.players, file.model, options.common.discount);
+    QuerySession session(file.model, named.players[0], !named.policies[0], first,
+                         options.common.seed);
+    replay(session, options.history, file.model);
+    if (options.serve) return serve(session, file.model, options.common.json);
+    fmt::print("{}", options.common.json ? session.as_json() : session.as_text());
   });
   return kSuccess;
 }
@@ -168,14 +168,15 @@ Command query_command() {
       {"--history", &options->history, "What has happened since, as ACTION:OBSERVATION,...",
        "STEPS"},
       {"--serve", &options->serve, "Answer each observation on standard input with an action"}};
-  return {.name = "query",
-          .summary = "Ask a policy or planner what to do, and what each action is worth",
-          .arguments = with_common_arguments(options->common, cast_arguments(options->cast) + own),
-          .run = [options] { return run(*options); },
-          .footer =
-              "With --serve, the first action is printed at once. Each line of input is then an\n"
-              "OBSERVATION, or ACTION OBSERVATION if another action was taken, or :reset. Each is\n"
-              "answered by the next action, or by 'error: ...' if it changes nothing."};
+  return {
+      .name = "query",
+      .summary = "Ask a policy or planner what to do, and what each action is worth",
+      .arguments = with_common_arguments(options->common, player_arguments(options->players) + own),
+      .run = [options] { return run(*options); },
+      .footer =
+          "With --serve, the first action is printed at once. Each line of input is then an\n"
+          "OBSERVATION, or ACTION OBSERVATION if another action was taken, or :reset. Each is\n"
+          "answered by the next action, or by 'error: ...' if it changes nothing."};
 }
 
 }  // namespace pinch::app

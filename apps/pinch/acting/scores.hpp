@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "agents/statistics.hpp"
-#include "pinch/acting/cast.hpp"
+#include "pinch/acting/named_players.hpp"
 #include "pinch/model.hpp"
 
 namespace pinch::app {
@@ -48,7 +48,7 @@ struct Scores {
   bool interrupted = false;
   double load_seconds = 0;
   double seconds = 0;
-  std::optional<Cast::SetUp> setup;
+  std::optional<NamedPlayers::SetUp> setup;
   std::optional<Training> training;
 };
 

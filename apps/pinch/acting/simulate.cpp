@@ -13,7 +13,7 @@
 #include "controllers/policy_value.hpp"
 #include "io/results/episode_file.hpp"
 #include "io/text/words.hpp"
-#include "pinch/acting/cast.hpp"
+#include "pinch/acting/named_players.hpp"
 #include "pinch/acting/scores.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
@@ -23,7 +23,7 @@ namespace {
 
 struct SimulateOptions {
   CommonOptions common;
-  CastOptions cast;
+  PlayerOptions players;
   std::optional<std::int64_t> episodes;
   std::optional<std::int64_t> steps;
   std::optional<double> width;
@@ -45,7 +45,7 @@ std::vector<double> quantile_shares(const SimulateOptions& options) {
 }
 
 void check(const SimulateOptions& options) {
-  check_cast(options.cast);
+  check_players(options.players);
   quantile_shares(options);
   if (options.width == 0) throw InputError("--width must be above 0");
   const bool samples = options.episodes || options.steps || options.width ||
@@ -56,36 +56,36 @@ void check(const SimulateOptions& options) {
         "--trace");
   }
   if (options.exact &&
-      std::ranges::count(options.cast.plays, "controller") < std::ssize(options.cast.plays)) {
+      std::ranges::count(options.players.plays, "controller") < std::ssize(options.players.plays)) {
     throw InputError("--exact values a policy as a controller, so it takes no other --play");
   }
   if (options.trace.empty()) return;
   require_not_an_input(options.trace, {options.common.model});
-  require_not_an_input(options.trace, options.cast.policies);
+  require_not_an_input(options.trace, options.players.policies);
   require_writable(options.trace);
 }
 
-Scores evaluate(const Model& model, const Cast& cast) {
-  Scores scores{.objective = model.data().objective, .steps = cast.players[0].horizon};
-  for (std::size_t index = 0; index < cast.names.size(); ++index) {
-    if (!cast.policies[index]) {
-      throw InputError(
-          fmt::format("{} is no controller, so it cannot be evaluated exactly", cast.names[index]));
+Scores evaluate(const Model& model, const NamedPlayers& named) {
+  Scores scores{.objective = model.data().objective, .steps = named.players[0].horizon};
+  for (std::size_t index = 0; index < named.names.size(); ++index) {
+    if (!named.policies[index]) {
+      throw InputError(fmt::format("{} is no controller, so it cannot be evaluated exactly",
+                                   named.names[index]));
     }
-    if (cast.players[index].horizon != scores.steps) {
+    if (named.players[index].horizon != scores.steps) {
       throw InputError("the horizons differ, so exact values would not be comparable");
     }
-    const double value = model.in_own_units(exact_return(model, *cast.policies[index]));
-    scores.scores.push_back({cast.names[index], Estimate::exactly(value)});
+    const double value = model.in_own_units(exact_return(model, *named.policies[index]));
+    scores.scores.push_back({named.names[index], Estimate::exactly(value)});
     if (index == 0) continue;
     scores.scores.back().difference = Estimate::exactly(value - scores.scores[0].value.mean);
   }
   return scores;
 }
 
-SimulationOptions simulation_options(const SimulateOptions& options, const Cast& cast) {
+SimulationOptions simulation_options(const SimulateOptions& options, const NamedPlayers& named) {
   constexpr std::int64_t kMostForWidth = 100'000'000;
-  const bool plans = std::ranges::count(cast.policies, nullptr) > 0;
+  const bool plans = std::ranges::count(named.policies, nullptr) > 0;
   const std::int64_t usual = plans ? 100 : SimulationOptions().episodes;
   return {.episodes = options.episodes.value_or(options.width ? kMostForWidth : usual),
           .steps = options.steps,
@@ -95,11 +95,11 @@ SimulationOptions simulation_options(const SimulateOptions& options, const Cast&
           .interrupted = interrupted};
 }
 
-Simulation play(const Model& model, const Cast& cast, const SimulateOptions& options) {
-  SimulationOptions simulation = simulation_options(options, cast);
+Simulation play(const Model& model, const NamedPlayers& named, const SimulateOptions& options) {
+  SimulationOptions simulation = simulation_options(options, named);
   std::optional<EpisodeFile> trace;
   if (!options.trace.empty()) {
-    trace.emplace(options.trace, model, cast.names);
+    trace.emplace(options.trace, model, named.names);
     simulation.on_step = [&](const Step& step) { trace->add(step); };
   }
   StatusLine line;
@@ -110,7 +110,7 @@ Simulation play(const Model& model, const Cast& cast, const SimulateOptions& opt
     show_episodes(line, share, first.count(), first.mean());
   };
   catch_interrupts();
-  Simulation result = simulate(model, cast.players, simulation);
+  Simulation result = simulate(model, named.players, simulation);
   if (result.returns[0].count() == 0) {
     throw OutputError("interrupted before the first episode ended");
   }
@@ -118,8 +118,8 @@ Simulation play(const Model& model, const Cast& cast, const SimulateOptions& opt
   return result;
 }
 
-Scores sample(const Model& model, const Cast& cast, const SimulateOptions& options) {
-  const Simulation simulation = play(model, cast, options);
+Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptions& options) {
+  const Simulation simulation = play(model, named, options);
   if (options.width && !simulation.reached_width) {
     warn(fmt::format("the episodes ran out before a width of {} was assured", *options.width));
   }
@@ -127,8 +127,8 @@ Scores sample(const Model& model, const Cast& cast, const SimulateOptions& optio
                 .episodes = simulation.returns[0].count(),
                 .steps = simulation.steps,
                 .interrupted = simulation.interrupted};
-  for (std::size_t index = 0; index < cast.names.size(); ++index) {
-    PlayerScore score{cast.names[index], Estimate::of(simulation.returns[index])};
+  for (std::size_t index = 0; index < named.names.size(); ++index) {
+    PlayerScore score{named.names[index], Estimate::of(simulation.returns[index])};
     if (index > 0) score.difference = Estimate::of(simulation.differences[index - 1]);
     for (const double share : quantile_shares(options)) {
       score.quantiles.emplace_back(share, simulation.returns[index].quantile(share));
@@ -142,11 +142,12 @@ int run(const SimulateOptions& options) {
   check(options);
   with_threads(static_cast<int>(options.common.threads), [&] {
     const ModelFile file = load_model(options.common.model, options.common.discount);
-    const Cast cast = make_cast(options.cast, file.model, options.common.discount);
+    const NamedPlayers named = make_players(options.players, file.model, options.common.discount);
     const double loaded = uptime();
-    Scores scores = options.exact ? evaluate(file.model, cast) : sample(file.model, cast, options);
-    scores.setup = cast.setup;
-    scores.load_seconds = loaded - (cast.setup ? cast.setup->seconds : 0);
+    Scores scores =
+        options.exact ? evaluate(file.model, named) : sample(file.model, named, options);
+    scores.setup = named.setup;
+    scores.load_seconds = loaded - (named.setup ? named.setup->seconds : 0);
     scores.seconds = uptime() - loaded;
     fmt::print("{}", options.common.json ? as_json(scores) : as_text(scores));
   });
@@ -170,11 +171,12 @@ Command simulate_command() {
       {"--expected-rewards", &options->expected_rewards,
        "Earn the belief's mean reward: the same mean, usually with less spread"},
       {"--exact", &options->exact, "Solve for a controller's value instead of sampling it"}};
-  return {.name = "simulate",
-          .summary = "Play policies and agents, and estimate what they earn",
-          .arguments = with_common_arguments(options->common, cast_arguments(options->cast) + own),
-          .run = [options] { return run(*options); },
-          .footer = "Repeat --policy and --agent to compare several on the same random numbers."};
+  return {
+      .name = "simulate",
+      .summary = "Play policies and agents, and estimate what they earn",
+      .arguments = with_common_arguments(options->common, player_arguments(options->players) + own),
+      .run = [options] { return run(*options); },
+      .footer = "Repeat --policy and --agent to compare several on the same random numbers."};
 }
 
 }  // namespace pinch::app

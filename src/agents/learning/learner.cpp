@@ -15,7 +15,7 @@ class Learner {
   Learner(const Model& model, const LearningOptions& options)
       : options_(options),
         world_(model),
-        recollection_(model, options.recall),
+        memory_(model, options.recall),
         choices_(options.recall.choices(model.actions())),
         values_(choices_),
         // The simulator's streams count up from zero, so its episodes are new to the learner.
@@ -25,7 +25,7 @@ class Learner {
   double train(Index steps) {
     const Model& model = world_.model();
     Index state = world_.draw_start(random_);
-    recollection_.begin(world_.first_belief(state));
+    memory_.begin(world_.first_belief(state));
     for (Index row = current_row(); visits_.size() < steps;) {
       const Index choice = random_.uniform() < options_.exploration
                                ? random_.below(choices_)
@@ -34,7 +34,7 @@ class Learner {
       visits_.push_back({row, choice, next.reward});
       state = next.state;
       const bool over = world_.over(state);
-      if (!over) recollection_.advance(choice, next.observation);
+      if (!over) memory_.advance(choice, next.observation);
       row = over ? kBlank : current_row();
       if (options_.update == Update::kQLearning) {
         nudge(visits_.back(), next.reward + model.discount() * std::ranges::max(values_of(row)));
@@ -74,7 +74,7 @@ class Learner {
   /// A row that stays all zeros: the end of an episode, and any key for which there is no room.
   static constexpr Index kBlank = 0;
 
-  struct Visit {
+  struct Experience {
     Index row;
     Index choice;
     double reward;
@@ -85,7 +85,7 @@ class Learner {
   }
 
   Index current_row() {
-    const TableKey& key = recollection_.key();
+    const TableKey& key = memory_.key();
     if (const auto found = rows_.find(key); found != rows_.end()) return found->second;
     if (full()) return kBlank;
     constexpr std::size_t kOverhead = 160;
@@ -94,7 +94,7 @@ class Learner {
     return rows_.emplace(key, rows_.size() + 1).first->second;
   }
 
-  void nudge(const Visit& visit, double target) {
+  void nudge(const Experience& visit, double target) {
     if (visit.row == kBlank) return;
     double& value = values_of(visit.row)[visit.choice];
     value += options_.step_size * (target - value);
@@ -102,12 +102,12 @@ class Learner {
 
   const LearningOptions& options_;
   World world_;
-  Recollection recollection_;
+  AgentMemory memory_;
   Index choices_;
   RowIndex rows_;
   std::vector<double> values_;
   std::size_t bytes_ = 0;
-  std::vector<Visit> visits_;
+  std::vector<Experience> visits_;
   Random random_;
 };
 

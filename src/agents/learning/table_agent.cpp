@@ -17,11 +17,11 @@ class TableAgent final : public Agent {
   TableAgent(const Model& model, std::shared_ptr<const IndexedTable> indexed)
       : actions_(model.actions()),
         indexed_(std::move(indexed)),
-        recollection_(model, indexed_->table->recall) {}
+        memory_(model, indexed_->table->recall) {}
 
   void begin(SparseView belief, Random random) override {
     random_ = random;
-    recollection_.begin(belief);
+    memory_.begin(belief);
   }
 
   Index act() override {
@@ -32,7 +32,7 @@ class TableAgent final : public Agent {
   }
 
   void observe(Index action, Index observation) override {
-    recollection_.advance(choice_ - choice_ % actions_ + action, observation);
+    memory_.advance(choice_ - choice_ % actions_ + action, observation);
   }
 
   std::vector<std::optional<double>> action_values() override {
@@ -47,14 +47,14 @@ class TableAgent final : public Agent {
 
  private:
   std::span<const double> row() const {
-    const auto found = indexed_->rows.find(recollection_.key());
+    const auto found = indexed_->rows.find(memory_.key());
     if (found == indexed_->rows.end()) return {};
     return indexed_->table->rows[found->second].values;
   }
 
   Index actions_;
   std::shared_ptr<const IndexedTable> indexed_;
-  Recollection recollection_;
+  AgentMemory memory_;
   Random random_{0};
   Index choice_ = 0;
 };
@@ -67,10 +67,10 @@ std::size_t TableKeyHash::operator()(const TableKey& key) const {
   return Random::mix(bits);
 }
 
-Recollection::Recollection(const Model& model, Recall recall)
+AgentMemory::AgentMemory(const Model& model, Recall recall)
     : model_(&model), recall_(recall), filter_(model) {}
 
-void Recollection::begin(SparseView belief) {
+void AgentMemory::begin(SparseView belief) {
   if (recall_.kind == Recall::kBelief) {
     filter_.reset(belief);
     return round_belief();
@@ -80,7 +80,7 @@ void Recollection::begin(SparseView belief) {
   if (recall_.kind == Recall::kBits) key_.push_back(0);
 }
 
-void Recollection::advance(Index choice, Index observation) {
+void AgentMemory::advance(Index choice, Index observation) {
   switch (recall_.kind) {
     case Recall::kWindow:
       if (key_.size() == recall_.size) key_.erase(key_.begin());
@@ -97,7 +97,7 @@ void Recollection::advance(Index choice, Index observation) {
 }
 
 // Rounding the running sum, not each mass, keeps the total, so a diffuse belief does not vanish.
-void Recollection::round_belief() {
+void AgentMemory::round_belief() {
   key_.clear();
   double total = 0;
   Index dealt = 0;

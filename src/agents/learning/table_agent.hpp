@@ -21,9 +21,9 @@ struct TableKeyHash {
 using RowIndex = std::unordered_map<TableKey, Index, TableKeyHash>;
 
 /// Boils the history down to a key, as docs/policy-files.md defines it.
-class Recollection {
+class AgentMemory {
  public:
-  Recollection(const Model& model, Recall recall);
+  AgentMemory(const Model& model, Recall recall);
 
   void begin(SparseView belief);
   void advance(Index choice, Index observation);

@@ -9,46 +9,46 @@
 namespace pinch {
 namespace {
 
-struct Fork;
+struct OrNode;
 
-struct Branch {
+struct AndNode {
   double reward = 0;
   double lower = -kInfinity;
   double upper = -kInfinity;
-  std::vector<Fork> outcomes;  ///< None if the action is known to be worse than another.
+  std::vector<OrNode> outcomes;  ///< None if the action is known to be worse than another.
 };
 
 /// A belief, where the agent chooses.
-struct Fork {
+struct OrNode {
   Index observation = 0;
   double probability = 1;
-  Appraisal bounds;
+  ValueBounds bounds;
   /// The largest discounted, weighted gap of a leaf that the hopeful actions lead to.
   double error = 0;
   Index hopeful = 0;  ///< The action with the highest upper bound.
   Belief belief;      ///< Left empty in a leaf.
-  std::vector<Branch> branches;
+  std::vector<AndNode> branches;
 };
 
-std::size_t own_bytes(const Fork& fork) {
-  std::size_t bytes = fork.belief.size() * sizeof(Entry);
-  for (const Branch& branch : fork.branches) {
-    bytes += sizeof(Branch) + branch.outcomes.size() * sizeof(Fork);
+std::size_t own_bytes(const OrNode& node) {
+  std::size_t bytes = node.belief.size() * sizeof(Entry);
+  for (const AndNode& branch : node.branches) {
+    bytes += sizeof(AndNode) + branch.outcomes.size() * sizeof(OrNode);
   }
   return bytes;
 }
 
-std::size_t tree_bytes(const Fork& fork) {
-  std::size_t bytes = own_bytes(fork);
-  for (const Branch& branch : fork.branches) {
-    for (const Fork& outcome : branch.outcomes) bytes += tree_bytes(outcome);
+std::size_t tree_bytes(const OrNode& node) {
+  std::size_t bytes = own_bytes(node);
+  for (const AndNode& branch : node.branches) {
+    for (const OrNode& outcome : branch.outcomes) bytes += tree_bytes(outcome);
   }
   return bytes;
 }
 
-Fork& worst_outcome(Branch& branch) {
-  return *std::ranges::max_element(branch.outcomes, {},
-                                   [](const Fork& fork) { return fork.probability * fork.error; });
+OrNode& worst_outcome(AndNode& branch) {
+  return *std::ranges::max_element(
+      branch.outcomes, {}, [](const OrNode& node) { return node.probability * node.error; });
 }
 
 class Aems final : public Planner {
@@ -74,84 +74,84 @@ class Aems final : public Planner {
   }
 
   void move_root(std::optional<Edge> edge) {
-    Fork kept;
+    OrNode kept;
     // Particles are resampled, so the tree's belief is not quite the new root's.
-    if (edge && !ground().options.particles) {
-      std::vector<Fork>& outcomes = root_.branches[edge->action].outcomes;
-      const auto outcome = std::ranges::find(outcomes, edge->observation, &Fork::observation);
+    if (edge && !context().options.particles) {
+      std::vector<OrNode>& outcomes = root_.branches[edge->action].outcomes;
+      const auto outcome = std::ranges::find(outcomes, edge->observation, &OrNode::observation);
       if (outcome != outcomes.end()) kept = std::move(*outcome);
     }
-    if (kept.branches.empty()) kept.bounds = appraise(belief());
+    if (kept.branches.empty()) kept.bounds = bounds_at(belief());
     root_ = std::move(kept);
     bytes_ = tree_bytes(root_);
   }
 
   /// Expands the leaf with the largest error below an inner node whose children are this deep.
-  void refine(Fork& fork, Index depth) {
-    Branch& branch = fork.branches[fork.hopeful];
-    Fork& next = worst_outcome(branch);
-    if (depth >= ground().depth) {
+  void refine(OrNode& node, Index depth) {
+    AndNode& branch = node.branches[node.hopeful];
+    OrNode& next = worst_outcome(branch);
+    if (depth >= context().depth) {
       next.error = 0;
     } else if (next.branches.empty()) {
-      expand(next, updater().successor(fork.belief, fork.hopeful, next.observation).belief, false);
+      expand(next, updater().successor(node.belief, node.hopeful, next.observation).belief, false);
     } else {
       refine(next, depth + 1);
     }
     back_up(branch);
-    back_up(fork);
+    back_up(node);
   }
 
-  void expand(Fork& fork, SparseView belief, bool every_action) {
-    fork.belief.assign(belief.begin(), belief.end());
-    fork.branches.resize(model().actions());
-    const std::span<const double> ceilings = upper_by_action(fork.belief);
+  void expand(OrNode& node, SparseView belief, bool every_action) {
+    node.belief.assign(belief.begin(), belief.end());
+    node.branches.resize(model().actions());
+    const std::span<const double> ceilings = upper_by_action(node.belief);
     for (Index action = 0; action < model().actions(); ++action) {
-      if (!every_action && action != fork.bounds.action && ceilings[action] <= fork.bounds.lower) {
+      if (!every_action && action != node.bounds.action && ceilings[action] <= node.bounds.lower) {
         continue;
       }
-      Branch& branch = fork.branches[action];
-      branch.reward = dot(fork.belief, model().rewards(action));
-      const std::span<const Successor> successors = updater().successors(fork.belief, action);
+      AndNode& branch = node.branches[action];
+      branch.reward = dot(node.belief, model().rewards(action));
+      const std::span<const Successor> successors = updater().successors(node.belief, action);
       branch.outcomes.reserve(successors.size());
       for (const Successor& next : successors) {
-        const Appraisal bounds = appraise(next.belief);
+        const ValueBounds bounds = bounds_at(next.belief);
         branch.outcomes.push_back(
             {next.observation, next.probability, bounds, bounds.upper - bounds.lower});
       }
       back_up(branch);
     }
-    back_up(fork);
-    bytes_ += own_bytes(fork);
+    back_up(node);
+    bytes_ += own_bytes(node);
   }
 
-  void back_up(Branch& branch) const {
+  void back_up(AndNode& branch) const {
     branch.lower = branch.upper = branch.reward;
-    for (const Fork& outcome : branch.outcomes) {
+    for (const OrNode& outcome : branch.outcomes) {
       branch.lower += model().discount() * outcome.probability * outcome.bounds.lower;
       branch.upper += model().discount() * outcome.probability * outcome.bounds.upper;
     }
   }
 
-  void back_up(Fork& fork) const {
-    std::vector<Branch>& branches = fork.branches;
+  void back_up(OrNode& node) const {
+    std::vector<AndNode>& branches = node.branches;
     for (Index action = 0; action < branches.size(); ++action) {
-      if (branches[action].lower > branches[fork.bounds.action].lower) fork.bounds.action = action;
-      if (branches[action].upper > branches[fork.hopeful].upper) fork.hopeful = action;
+      if (branches[action].lower > branches[node.bounds.action].lower) node.bounds.action = action;
+      if (branches[action].upper > branches[node.hopeful].upper) node.hopeful = action;
     }
-    fork.bounds.lower = branches[fork.bounds.action].lower;
-    fork.bounds.upper = branches[fork.hopeful].upper;
-    const Fork& worst = worst_outcome(branches[fork.hopeful]);
-    fork.error = model().discount() * worst.probability * worst.error;
+    node.bounds.lower = branches[node.bounds.action].lower;
+    node.bounds.upper = branches[node.hopeful].upper;
+    const OrNode& worst = worst_outcome(branches[node.hopeful]);
+    node.error = model().discount() * worst.probability * worst.error;
   }
 
-  Fork root_;
+  OrNode root_;
   std::size_t bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Agent> make_aems(const std::shared_ptr<const Groundwork>& ground) {
-  return std::make_unique<Aems>(ground);
+std::unique_ptr<Agent> make_aems(const std::shared_ptr<const PlannerContext>& context) {
+  return std::make_unique<Aems>(context);
 }
 
 }  // namespace pinch

@@ -12,6 +12,6 @@
 
 namespace pinch {
 
-std::unique_ptr<Agent> make_aems(const std::shared_ptr<const Groundwork>& ground);
+std::unique_ptr<Agent> make_aems(const std::shared_ptr<const PlannerContext>& context);
 
 }  // namespace pinch

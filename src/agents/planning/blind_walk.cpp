@@ -17,7 +17,7 @@ BlindWalk::BlindWalk(const World& world, std::optional<Index> action)
   }
 
   cells_.reserve(total);
-  std::vector<Outcome> outcomes;
+  std::vector<AliasOutcome> outcomes;
   for (Index state = 0; state < model.states(); ++state) {
     outcomes.clear();
     for (Index each = first; each < end && !world.over(state); ++each) {
@@ -31,11 +31,12 @@ BlindWalk::BlindWalk(const World& world, std::optional<Index> action)
 }
 
 // Each outcome with less than a cell's worth of mass gets a cell, which one with more fills up.
-void BlindWalk::add_cells(const std::vector<Outcome>& outcomes) {
-  std::vector<Outcome> small;
-  std::vector<Outcome> large;
-  for (const Outcome& outcome : outcomes) (outcome.cells < 1 ? small : large).push_back(outcome);
-  const auto add = [&](const Outcome& low, const Outcome& high) {
+void BlindWalk::add_cells(const std::vector<AliasOutcome>& outcomes) {
+  std::vector<AliasOutcome> small;
+  std::vector<AliasOutcome> large;
+  for (const AliasOutcome& outcome : outcomes)
+    (outcome.cells < 1 ? small : large).push_back(outcome);
+  const auto add = [&](const AliasOutcome& low, const AliasOutcome& high) {
     cells_.push_back({static_cast<std::uint64_t>(low.cells * 0x1p32),
                       {low.next, high.next},
                       {low.reward, high.reward}});
@@ -49,15 +50,15 @@ void BlindWalk::add_cells(const std::vector<Outcome>& outcomes) {
       large.pop_back();
     }
   }
-  for (const Outcome& whole : small.empty() ? large : small) add(whole, whole);
+  for (const AliasOutcome& whole : small.empty() ? large : small) add(whole, whole);
 }
 
 double BlindWalk::run(Index state, Index steps, Random random) const {
   double total = 0;
   double weight = 1;
-  for (Row row = rows_[state]; steps > 0 && row.cells > 0; --steps, weight *= discount_) {
+  for (AliasTable row = rows_[state]; steps > 0 && row.cells > 0; --steps, weight *= discount_) {
     const std::uint64_t bits = random();
-    const Cell& cell = cells_[row.first_cell + ((bits >> 32) * row.cells >> 32)];
+    const AliasCell& cell = cells_[row.first_cell + ((bits >> 32) * row.cells >> 32)];
     const auto side = static_cast<std::size_t>((bits & 0xffffffff) >= cell.split);
     row = cell.next[side];
     total += weight * cell.reward[side];

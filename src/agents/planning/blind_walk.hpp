@@ -23,28 +23,28 @@ class BlindWalk {
 
  private:
   /// The cells of one state, over all actions. There are none if nothing more can be earned.
-  struct Row {
+  struct AliasTable {
     Index first_cell;
     Index cells;
   };
   /// All cells of a row are equally likely, and each is split between two outcomes.
-  struct Cell {
+  struct AliasCell {
     std::uint64_t split;
-    std::array<Row, 2> next;
+    std::array<AliasTable, 2> next;
     std::array<double, 2> reward;
   };
 
-  struct Outcome {
+  struct AliasOutcome {
     double cells;  ///< Its probability, in cells.
-    Row next;
+    AliasTable next;
     double reward;
   };
 
-  void add_cells(const std::vector<Outcome>& outcomes);
+  void add_cells(const std::vector<AliasOutcome>& outcomes);
 
   double discount_;
-  std::vector<Row> rows_;
-  std::vector<Cell> cells_;
+  std::vector<AliasTable> rows_;
+  std::vector<AliasCell> cells_;
 };
 
 }  // namespace pinch

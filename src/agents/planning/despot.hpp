@@ -14,6 +14,6 @@
 
 namespace pinch {
 
-std::unique_ptr<Agent> make_despot(const std::shared_ptr<const Groundwork>& ground);
+std::unique_ptr<Agent> make_despot(const std::shared_ptr<const PlannerContext>& context);
 
 }  // namespace pinch

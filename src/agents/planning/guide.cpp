@@ -88,13 +88,13 @@ Guide::Guide(const Model& model, const GuideOptions& options)
   nodes.insert(nodes.end(), blind.first_stage().nodes.begin(), blind.first_stage().nodes.end());
   lower_.emplace(policy_.stages[0], policy_.blocks);
 
-  if (const Appraisal start = at_start(); options.leaf && options.leaf->has_vectors() &&
-                                          !is_controller(*options.leaf) && start.settled()) {
+  if (const ValueBounds start = at_start(); options.leaf && options.leaf->has_vectors() &&
+                                            !is_controller(*options.leaf) && start.settled()) {
     spread_ = start.upper - start_value(blind, model);
   }
 }
 
-Appraisal Guide::appraise(SparseView belief, Scratch& scratch) const {
+ValueBounds Guide::bounds_at(SparseView belief, Scratch& scratch) const {
   const Best best = lower_->best(belief, scratch.lower);
   const double upper =
       spread_ ? best.value + *spread_ : std::ranges::max(upper_by_action(belief, scratch));
@@ -105,18 +105,18 @@ Appraisal Guide::appraise(SparseView belief, Scratch& scratch) const {
 std::span<const double> Guide::upper_by_action(SparseView belief, Scratch& scratch) const {
   scratch.upper.resize(upper_.stride());
   if (spread_) {
-    std::ranges::fill(scratch.upper, appraise(belief, scratch).upper);
+    std::ranges::fill(scratch.upper, bounds_at(belief, scratch).upper);
   } else {
     upper_.mix(belief, nullptr, scratch.upper.data());
   }
   return std::span(scratch.upper).first(upper_.width());
 }
 
-Appraisal Guide::at_start() const {
+ValueBounds Guide::at_start() const {
   Scratch scratch;
-  Appraisal mean;
+  ValueBounds mean;
   for (const auto& [probability, belief] : model_->roots()) {
-    const Appraisal root = appraise(belief, scratch);
+    const ValueBounds root = bounds_at(belief, scratch);
     mean.lower += probability * root.lower;
     mean.upper += probability * root.upper;
   }

@@ -24,7 +24,7 @@ struct GuideOptions {
   std::function<bool()> interrupted;
 };
 
-struct Appraisal {
+struct ValueBounds {
   double lower = 0;
   double upper = 0;
   Index action = 0;  ///< The one that earns the lower bound.
@@ -46,13 +46,13 @@ class Guide {
   Guide(const Guide&) = delete;
   Guide& operator=(const Guide&) = delete;
 
-  Appraisal appraise(SparseView belief, Scratch& scratch) const;
+  ValueBounds bounds_at(SparseView belief, Scratch& scratch) const;
 
   /// An upper bound for each action; it lasts until the scratch is used again.
   std::span<const double> upper_by_action(SparseView belief, Scratch& scratch) const;
 
-  /// The mean of `appraise` over the model's roots.
-  Appraisal at_start() const;
+  /// The mean of `bounds_at` over the model's roots.
+  ValueBounds at_start() const;
 
  private:
   const Model* model_;

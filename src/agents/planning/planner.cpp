@@ -14,7 +14,7 @@ std::unique_ptr<const Model> discounted_copy(const Model& model) {
 
 }  // namespace
 
-Groundwork::Groundwork(const Model& original, PlannerOptions planner_options)
+PlannerContext::PlannerContext(const Model& original, PlannerOptions planner_options)
     : options(std::move(planner_options)),
       discounted(discounted_copy(original)),
       model(discounted ? *discounted : original),
@@ -23,10 +23,10 @@ Groundwork::Groundwork(const Model& original, PlannerOptions planner_options)
   if (options.rollout && !options.rollout->player) walk.emplace(world, options.rollout->action);
 }
 
-Planner::Planner(std::shared_ptr<const Groundwork> ground)
-    : ground_(std::move(ground)),
-      belief_(ground_->model, ground_->options.particles),
-      updater_(ground_->model) {}
+Planner::Planner(std::shared_ptr<const PlannerContext> context)
+    : context_(std::move(context)),
+      belief_(context_->model, context_->options.particles),
+      updater_(context_->model) {}
 
 void Planner::begin(SparseView belief, Random random) {
   random_ = random;
@@ -49,7 +49,7 @@ void Planner::observe(Index action, Index observation) {
 }
 
 bool Planner::may_continue(std::int64_t more) {
-  const PlannerOptions& options = ground_->options;
+  const PlannerOptions& options = context_->options;
   if (std::exchange(simulations_, simulations_ + more) == 0) return true;
   if (options.interrupted && options.interrupted()) return false;
   if (!options.step_seconds) return simulations_ <= options.simulations;

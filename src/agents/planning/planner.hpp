@@ -12,8 +12,8 @@
 
 namespace pinch {
 
-struct Groundwork {
-  Groundwork(const Model& original, PlannerOptions planner_options);
+struct PlannerContext {
+  PlannerContext(const Model& original, PlannerOptions planner_options);
 
   PlannerOptions options;
   /// Bounds need a discount, so an undiscounted model is searched as this slightly discounted copy.
@@ -30,7 +30,7 @@ inline constexpr std::size_t kTreeBytes = 256 << 20;
 
 class Planner : public Agent {
  public:
-  explicit Planner(std::shared_ptr<const Groundwork> ground);
+  explicit Planner(std::shared_ptr<const PlannerContext> context);
 
   void begin(SparseView belief, Random random) final;
   Index act() final;
@@ -46,15 +46,15 @@ class Planner : public Agent {
   /// Counts more simulations, and says whether the budget allows them. It always allows the first.
   bool may_continue(std::int64_t more = 1);
 
-  const Groundwork& ground() const { return *ground_; }
-  const Model& model() const { return ground_->model; }
+  const PlannerContext& context() const { return *context_; }
+  const Model& model() const { return context_->model; }
   SparseView belief() const { return belief_.belief(); }
   Random& random() { return random_; }
   BeliefUpdater& updater() { return updater_; }
-  Appraisal appraise(SparseView belief) { return ground_->guide->appraise(belief, scratch_); }
+  ValueBounds bounds_at(SparseView belief) { return context_->guide->bounds_at(belief, scratch_); }
   /// Lasts until the next call.
   std::span<const double> upper_by_action(SparseView belief) {
-    const std::span<const double> upper = ground_->guide->upper_by_action(belief, scratch_);
+    const std::span<const double> upper = context_->guide->upper_by_action(belief, scratch_);
     ceilings_.assign(upper.begin(), upper.end());
     return ceilings_;
   }
@@ -63,7 +63,7 @@ class Planner : public Agent {
   /// With an edge, the subtree that it leads to may be searched further.
   virtual Index search(std::optional<Edge> edge) = 0;
 
-  std::shared_ptr<const Groundwork> ground_;
+  std::shared_ptr<const PlannerContext> context_;
   RootBelief belief_;
   BeliefUpdater updater_;
   Guide::Scratch scratch_;

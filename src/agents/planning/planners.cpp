@@ -12,43 +12,43 @@
 namespace pinch {
 namespace {
 
-struct Kind {
+struct PlannerKind {
   std::string_view name;
-  std::unique_ptr<Agent> (*make)(const std::shared_ptr<const Groundwork>&);
+  std::unique_ptr<Agent> (*make)(const std::shared_ptr<const PlannerContext>&);
   bool takes_rollouts;
 };
 
-constexpr std::array<Kind, 4> kKinds{{{"pomcp", make_pomcp, true},
-                                      {"pomcpow", make_pomcpow, true},
-                                      {"despot", make_despot, false},
-                                      {"aems", make_aems, false}}};
+constexpr std::array<PlannerKind, 4> kKinds{{{"pomcp", make_pomcp, true},
+                                             {"pomcpow", make_pomcpow, true},
+                                             {"despot", make_despot, false},
+                                             {"aems", make_aems, false}}};
 
 }  // namespace
 
 Planners::Planners(const Model& model, PlannerOptions options)
-    : ground_(std::make_shared<Groundwork>(model, std::move(options))) {}
+    : context_(std::make_shared<PlannerContext>(model, std::move(options))) {}
 
 std::vector<std::string_view> Planners::names() {
   std::vector<std::string_view> names(kKinds.size());
-  std::ranges::transform(kKinds, names.begin(), &Kind::name);
+  std::ranges::transform(kKinds, names.begin(), &PlannerKind::name);
   return names;
 }
 
 Player Planners::player(std::string_view name) {
-  const Kind& kind = *std::ranges::find(kKinds, name, &Kind::name);
-  const PlannerOptions& options = ground_->options;
-  if (!ground_->guide && !(kind.takes_rollouts && options.rollout)) {
-    ground_->guide.emplace(ground_->model, GuideOptions{.solve = options.solve_first,
-                                                        .timed = options.step_seconds.has_value(),
-                                                        .leaf = options.leaf,
-                                                        .interrupted = options.interrupted});
+  const PlannerKind& kind = *std::ranges::find(kKinds, name, &PlannerKind::name);
+  const PlannerOptions& options = context_->options;
+  if (!context_->guide && !(kind.takes_rollouts && options.rollout)) {
+    context_->guide.emplace(context_->model, GuideOptions{.solve = options.solve_first,
+                                                          .timed = options.step_seconds.has_value(),
+                                                          .leaf = options.leaf,
+                                                          .interrupted = options.interrupted});
   }
-  return {[make = kind.make, ground = ground_] { return make(ground); }};
+  return {[make = kind.make, context = context_] { return make(context); }};
 }
 
-std::optional<Appraisal> Planners::start_bounds() const {
-  if (!ground_->guide) return std::nullopt;
-  return ground_->guide->at_start();
+std::optional<ValueBounds> Planners::start_bounds() const {
+  if (!context_->guide) return std::nullopt;
+  return context_->guide->at_start();
 }
 
 }  // namespace pinch

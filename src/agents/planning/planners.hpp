@@ -43,7 +43,7 @@ struct PlannerOptions {
 };
 
 /// What the agents of all planners share.
-struct Groundwork;
+struct PlannerContext;
 
 /// Sets up on first need, and once for all planners.
 class Planners {
@@ -56,10 +56,10 @@ class Planners {
   Player player(std::string_view name);
 
   /// The guide's bounds at the start, if one was made.
-  std::optional<Appraisal> start_bounds() const;
+  std::optional<ValueBounds> start_bounds() const;
 
  private:
-  std::shared_ptr<Groundwork> ground_;
+  std::shared_ptr<PlannerContext> context_;
 };
 
 }  // namespace pinch

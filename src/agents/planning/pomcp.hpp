@@ -19,7 +19,7 @@
 
 namespace pinch {
 
-std::unique_ptr<Agent> make_pomcp(const std::shared_ptr<const Groundwork>& ground);
-std::unique_ptr<Agent> make_pomcpow(const std::shared_ptr<const Groundwork>& ground);
+std::unique_ptr<Agent> make_pomcp(const std::shared_ptr<const PlannerContext>& context);
+std::unique_ptr<Agent> make_pomcpow(const std::shared_ptr<const PlannerContext>& context);
 
 }  // namespace pinch

@@ -16,17 +16,17 @@ constexpr double kRockReward = 10;
 constexpr double kExitReward = 10;
 constexpr double kBlunderReward = -100;
 
-struct Cell {
+struct Square {
   Index x;
   Index y;
 
   std::string name() const { return fmt::format("x{}y{}", x, y); }
-  friend bool operator==(const Cell&, const Cell&) = default;
+  friend bool operator==(const Square&, const Square&) = default;
 };
 
 struct Layout {
   Index size;
-  std::vector<Cell> rocks;
+  std::vector<Square> rocks;
   double half_efficiency_distance = 20;
 };
 
@@ -46,7 +46,7 @@ Layout layout_for(const RockSampleOptions& options) {
   Layout layout{options.size};
   Random random(options.seed);
   while (layout.rocks.size() < options.rocks) {
-    const Cell cell{random.below(options.size), random.below(options.size)};
+    const Square cell{random.below(options.size), random.below(options.size)};
     if (std::ranges::count(layout.rocks, cell) == 0) layout.rocks.push_back(cell);
   }
   return layout;
@@ -78,7 +78,7 @@ class RockSample {
 
   void declare(bool mixed) {
     std::vector<std::string> positions;
-    for (const Cell& cell : cells_) positions.push_back(cell.name());
+    for (const Square& cell : cells_) positions.push_back(cell.name());
     positions.emplace_back("done");
     composer_.state_variable("rover", Names(std::move(positions)), mixed);
     const Names qualities({"bad", "good"});
@@ -113,9 +113,9 @@ class RockSample {
   template <typename Visit>
   void for_each_step(const Visit& visit) const {
     const auto name = [&](Index x, Index y) {  // Below zero, a coordinate wraps around.
-      return x < layout_.size && y < layout_.size ? Cell{x, y}.name() : "done";
+      return x < layout_.size && y < layout_.size ? Square{x, y}.name() : "done";
     };
-    for (const Cell& cell : cells_) {
+    for (const Square& cell : cells_) {
       visit("north", cell, name(cell.x, cell.y + 1));
       visit("east", cell, name(cell.x + 1, cell.y));
       visit("south", cell, name(cell.x, cell.y - 1));
@@ -140,11 +140,11 @@ class RockSample {
     composer_.transition_section();
     composer_.table("rover_1", "action rover_0");
     composer_.entry("* done done", {1});
-    for_each_step([&](std::string_view action, const Cell& cell, const std::string& reached) {
+    for_each_step([&](std::string_view action, const Square& cell, const std::string& reached) {
       composer_.entry(fmt::format("{} {} {}", action, cell.name(), reached), {1});
     });
     for (std::size_t rock = 0; rock < rocks(); ++rock) {
-      for (const Cell& cell : cells_) {
+      for (const Square& cell : cells_) {
         composer_.entry(fmt::format("check{0} {1} {1}", rock, cell.name()), {1});
       }
     }
@@ -160,8 +160,8 @@ class RockSample {
     composer_.table("sensor", everything(1));
     composer_.entry(instance("*", "*") + " -", {0, 1});
     for (std::size_t rock = 0; rock < rocks(); ++rock) {
-      const Cell& target = layout_.rocks[rock];
-      for (const Cell& cell : cells_) {
+      const Square& target = layout_.rocks[rock];
+      for (const Square& cell : cells_) {
         const double distance = std::hypot(0.0 + cell.x - target.x, 0.0 + cell.y - target.y);
         const double right = (1 + std::exp2(-distance / layout_.half_efficiency_distance)) / 2;
         composer_.entry(instance(fmt::format("check{}", rock), cell.name(), rock) + " -",
@@ -172,7 +172,7 @@ class RockSample {
 
   void write_rewards() {
     composer_.reward_section(everything(0));
-    for_each_step([&](std::string_view action, const Cell& cell, const std::string& reached) {
+    for_each_step([&](std::string_view action, const Square& cell, const std::string& reached) {
       if (reached != "done") return;
       composer_.entry(instance(action, cell.name()),
                       {action == "east" ? kExitReward : kBlunderReward});
@@ -185,7 +185,7 @@ class RockSample {
 
   Layout layout_;
   pomdpx::Composer composer_;
-  std::vector<Cell> cells_;
+  std::vector<Square> cells_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace pinch::pomdp {
 namespace {
 
 /// Where one of the statements that make up a row stands.
-std::size_t some_offset(const Row& row) {
+std::size_t some_offset(const TableRow& row) {
   std::span<const Cell> longest;
   for (const auto layer : row.layers()) longest = layer.size() > longest.size() ? layer : longest;
   return longest.empty() ? row.base().offset : longest.back().offset;
@@ -21,7 +21,7 @@ std::size_t Expander::count_entries(const Table& table, Index columns) {
   const std::size_t before = entries_spent_;
   for (Index action = 0; action < preamble_.actions.size; ++action) {
     for (Index state = 0; state < preamble_.states.size; ++state) {
-      const Row row = table.row(action, state);
+      const TableRow row = table.row(action, state);
       const Cell& base = row.base();
       std::size_t filled = base.value != 0 ? columns : 0;
       if (base.fill != Fill::kValue) filled = base.fill == Fill::kReset ? start_.size() : 1;
@@ -38,7 +38,7 @@ std::size_t Expander::count_entries(const Table& table, Index columns) {
 }
 
 /// Fills `resolved_`, and returns the offset of the last cell that counts.
-std::size_t Expander::resolve(const Row& row, Index state, Index columns) {
+std::size_t Expander::resolve(const TableRow& row, Index state, Index columns) {
   const Cell& base = row.base();
   std::uint32_t last = base.offset;
   cells_.clear();
@@ -94,7 +94,7 @@ SparseMatrix Expander::distributions(Table table, Keyword which) {
     Index first_missing = kNone;
     std::size_t missing = 0;
     for (Index state = 0; state < states; ++state) {
-      const Row row = table.row(action, state);
+      const TableRow row = table.row(action, state);
       const std::size_t offset = resolve(row, state, columns);
       if (row.base().fill != Fill::kSpoilt && !renormalizer_.fix(resolved_, offset)) {
         if (offset != 0) {
@@ -134,7 +134,7 @@ void Expander::report_sum(Keyword which, Index action, Index state, std::size_t 
                           sum(resolved_)));
 }
 
-double Expander::reward_on_reaching(const Row& row, Index reached, SparseView emissions) {
+double Expander::reward_on_reaching(const TableRow& row, Index reached, SparseView emissions) {
   const Cell& for_any = row.latest(reached, kAll, row.base());
   if (!row.names_observations(reached) && !row.names_observations(kAll)) return for_any.value;
   lookups_spent_ += emissions.size();
@@ -166,7 +166,7 @@ std::vector<double> Expander::expected_rewards(Table table, const ModelData& dat
     known.assign(states, {});
     const std::size_t first = std::size_t{action} * states;
     for (Index state = 0; state < states; ++state) {
-      const Row row = table.row(action, state);
+      const TableRow row = table.row(action, state);
       double& reward = rewards[first + state];
       if (row.cells() == 0) {
         reward = row.base().value;

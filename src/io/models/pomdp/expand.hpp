@@ -27,10 +27,10 @@ class Expander {
 
  private:
   std::size_t count_entries(const Table& table, Index columns);
-  std::size_t resolve(const Row& row, Index state, Index columns);
+  std::size_t resolve(const TableRow& row, Index state, Index columns);
   void report_missing(Keyword which, Index action, Index first_state, std::size_t count);
   void report_sum(Keyword which, Index action, Index state, std::size_t offset);
-  double reward_on_reaching(const Row& row, Index reached, SparseView emissions);
+  double reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
 
   const Preamble& preamble_;
   SparseView start_;

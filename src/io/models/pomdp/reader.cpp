@@ -26,9 +26,9 @@ void reveal_states(ModelData& data) {
   }
 }
 
-class Reader {
+class PomdpReader {
  public:
-  explicit Reader(Diagnostics& diagnostics)
+  explicit PomdpReader(Diagnostics& diagnostics)
       : diagnostics_(diagnostics),
         source_(diagnostics.source()),
         limits_(size_limits(source_.text().size(), kRowsPerByte, kEntriesPerByte)),
@@ -179,7 +179,7 @@ class Reader {
 }  // namespace
 
 ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
-  return Reader(diagnostics).read(options);
+  return PomdpReader(diagnostics).read(options);
 }
 
 }  // namespace pinch::pomdp

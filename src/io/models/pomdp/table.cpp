@@ -34,18 +34,18 @@ Cell* settle(std::span<Cell> bucket, Cell* out) {
 
 }  // namespace
 
-std::size_t Row::cells() const {
+std::size_t TableRow::cells() const {
   return layers_[0].size() + layers_[1].size() + layers_[2].size() + layers_[3].size();
 }
 
-bool Row::names_observations(Index column) const {
+bool TableRow::names_observations(Index column) const {
   return std::ranges::any_of(layers_, [&](std::span<const Cell> layer) {
     const auto first = std::ranges::lower_bound(layer, key(column, 0), {}, kKey);
     return first != layer.end() && kKey(*first) < key(column, kAll);
   });
 }
 
-const Cell& Row::latest(Index column, Index observation, const Cell& fallback) const {
+const Cell& TableRow::latest(Index column, Index observation, const Cell& fallback) const {
   const Cell* winner = &fallback;
   const std::uint64_t wanted = key(column, observation);
   for (const std::span<const Cell> layer : layers_) {
@@ -86,10 +86,10 @@ void Table::index(Index actions, Index states) {
   }
 }
 
-Row Table::row(Index action, Index state) const {
+TableRow Table::row(Index action, Index state) const {
   const std::array buckets{bucket(action, state), bucket(kAll, state), bucket(action, kAll),
                            bucket(kAll, kAll)};
-  Row row;
+  TableRow row;
   row.base_ = &kUnwritten;
   for (std::size_t layer = 0; layer < buckets.size(); ++layer) {
     const Cell* begin = cells_.data() + starts_[buckets[layer]];

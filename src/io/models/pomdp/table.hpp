@@ -34,7 +34,7 @@ struct Cell {
 };
 
 /// All that applies to one action and state.
-class Row {
+class TableRow {
  public:
   /// The last cell that covers the whole row.
   const Cell& base() const { return *base_; }
@@ -66,7 +66,7 @@ class Table {
   /// Ends the adding. Takes time and memory in proportion to the cells and the rows.
   void index(Index actions, Index states);
 
-  Row row(Index action, Index state) const;
+  TableRow row(Index action, Index state) const;
 
  private:
   struct Added {

@@ -25,9 +25,9 @@ void append_dense(std::string& out, SparseView row, Index columns) {
   out += '\n';
 }
 
-class Writer {
+class PomdpWriter {
  public:
-  Writer(const Model& model, TextSink& sink)
+  PomdpWriter(const Model& model, TextSink& sink)
       : model_(model), sink_(sink), mdp_(model.states() > 1 && model.hidden_values() == 1) {}
 
   std::vector<std::string> write() {
@@ -128,7 +128,7 @@ class Writer {
 }  // namespace
 
 std::vector<std::string> write(const Model& model, TextSink& sink) {
-  return Writer(model, sink).write();
+  return PomdpWriter(model, sink).write();
 }
 
 }  // namespace pinch::pomdp

@@ -19,9 +19,9 @@ struct Section {
   std::string_view parents;
 };
 
-class Reader {
+class PomdpxReader {
  public:
-  explicit Reader(Document& document)
+  explicit PomdpxReader(Document& document)
       : document_(document), variables_(document, document.child(document.root(), "Variable")) {}
 
   ModelData read() {
@@ -185,7 +185,7 @@ ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
   } else if (!stated && !options.discount) {
     document.error(root, "the discount is missing; add <Discount>, or pass --discount");
   }
-  ParsedModel parsed{Reader(document).read(), document.offset(stated ? stated : root)};
+  ParsedModel parsed{PomdpxReader(document).read(), document.offset(stated ? stated : root)};
   parsed.data.discount = options.discount.value_or(discount);
   return parsed;
 }

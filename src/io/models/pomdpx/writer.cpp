@@ -30,9 +30,9 @@ struct Factored {
 
 /// The state is a visible variable and a hidden one, either of which is left out if it has a single
 /// value. Plain POMDPs get the variable names that APPL's converter gives them.
-class Writer {
+class PomdpxWriter {
  public:
-  Writer(const Model& model, TextSink& sink, const MixedNames& names)
+  PomdpxWriter(const Model& model, TextSink& sink, const MixedNames& names)
       : model_(model),
         composer_(sink, "Written by Pinch", model.discount()),
         visible_(usable(names.visible, 's', "states")),
@@ -223,7 +223,7 @@ class Writer {
 }  // namespace
 
 std::vector<std::string> write(const Model& model, TextSink& sink) {
-  return Writer(model, sink, split_names(model)).write();
+  return PomdpxWriter(model, sink, split_names(model)).write();
 }
 
 }  // namespace pinch::pomdpx

@@ -12,11 +12,11 @@
 
 namespace pinch::app {
 
-/// Whatever throws an `InputError` leaves the conversation as it was.
-class Conversation {
+/// Whatever throws an `InputError` leaves the session as it was.
+class QuerySession {
  public:
   /// A planner is not made to search at steps whose action is already given.
-  Conversation(const Model& model, const Player& player, bool plans, Belief first,
+  QuerySession(const Model& model, const Player& player, bool plans, Belief first,
                std::uint64_t seed);
 
   void restart();

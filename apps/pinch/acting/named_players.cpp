@@ -1,4 +1,4 @@
-#include "pinch/acting/cast.hpp"
+#include "pinch/acting/named_players.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view kFixed = "fixed:";
 
-struct Member {
+struct PolicyPlayer {
   Player player;
   std::shared_ptr<const Policy> policy;
 };
@@ -29,8 +29,8 @@ bool is_baseline(std::string_view name) { return name == "random" || name.starts
 
 std::string agent_names() { return joined(Planners::names()) + ", random, fixed:ACTION"; }
 
-Member stored_policy(const std::string& path, std::string_view way, const Model& model,
-                     PolicyUse use) {
+PolicyPlayer stored_policy(const std::string& path, std::string_view way, const Model& model,
+                           PolicyUse use) {
   PolicyFile file = load_policy(path, model, use);
   Play play = way == "lookahead" ? Play::kLookahead : Play::kVector;
   if (way == "controller" || (way.empty() && file.from_graph)) play = Play::kController;
@@ -43,13 +43,13 @@ std::optional<Index> baseline_action(std::string_view name, const Model& model) 
   return find_name(model.data().actions, name.substr(kFixed.size()), "action");
 }
 
-Member baseline(std::string_view name, const Model& model) {
+PolicyPlayer baseline(std::string_view name, const Model& model) {
   const std::optional<Index> action = baseline_action(name, model);
   return {action ? fixed_player(*action) : random_player(model),
           std::make_shared<const Policy>(baseline_policy(model, action))};
 }
 
-PlannerOptions planner_options(const CastOptions& given, const Model& model) {
+PlannerOptions planner_options(const PlayerOptions& given, const Model& model) {
   PlannerOptions options{.step_seconds = given.step_time,
                          .depth = given.depth,
                          .particles = given.particles,
@@ -72,8 +72,8 @@ PlannerOptions planner_options(const CastOptions& given, const Model& model) {
   return options;
 }
 
-/// An option that nobody would heed is more likely a slip than a wish.
-void check_planner_options(const CastOptions& options) {
+/// An option that nobody would heed is most likely a mistake.
+void check_planner_options(const PlayerOptions& options) {
   const auto require = [&](bool given, std::string_view option,
                            const std::vector<std::string_view>& takers) {
     if (!given || std::ranges::find_first_of(options.agents, takers) != options.agents.end()) {
@@ -104,7 +104,7 @@ void check_planner_options(const CastOptions& options) {
   }
 }
 
-std::vector<Argument> planner_arguments(CastOptions& options) {
+std::vector<Argument> planner_arguments(PlayerOptions& options) {
   const PlannerOptions usual;
   std::vector<Argument> arguments{
       {"--simulations", &options.simulations,
@@ -137,7 +137,7 @@ std::vector<Argument> planner_arguments(CastOptions& options) {
 
 }  // namespace
 
-std::vector<Argument> cast_arguments(CastOptions& options) {
+std::vector<Argument> player_arguments(PlayerOptions& options) {
   std::vector<Argument> arguments{
       {"--policy", &options.policies, "An .alpha, .pg, APPL .policy or Pinch .json file", "FILE"},
       comma_separated(one_of({"vector", "lookahead", "controller"},
@@ -149,7 +149,7 @@ std::vector<Argument> cast_arguments(CastOptions& options) {
   return std::move(arguments) + planner_arguments(options);
 }
 
-void check_cast(const CastOptions& options) {
+void check_players(const PlayerOptions& options) {
   if (options.policies.empty() && options.agents.empty()) {
     throw InputError("say who acts, with --policy FILE or --agent NAME");
   }
@@ -167,12 +167,13 @@ void check_cast(const CastOptions& options) {
   check_planner_options(options);
 }
 
-Cast make_cast(const CastOptions& options, const Model& model, std::optional<double> discount) {
-  Cast cast;
-  const auto add = [&](std::string name, Member member) {
-    cast.names.push_back(std::move(name));
-    cast.players.push_back(std::move(member.player));
-    cast.policies.push_back(std::move(member.policy));
+NamedPlayers make_players(const PlayerOptions& options, const Model& model,
+                          std::optional<double> discount) {
+  NamedPlayers named;
+  const auto add = [&](std::string name, PolicyPlayer made) {
+    named.names.push_back(std::move(name));
+    named.players.push_back(std::move(made.player));
+    named.policies.push_back(std::move(made.policy));
   };
   for (std::size_t index = 0; index < options.policies.size(); ++index) {
     const std::string& path = options.policies[index];
@@ -185,12 +186,12 @@ Cast make_cast(const CastOptions& options, const Model& model, std::optional<dou
   std::optional<Planners> planners;
   for (const std::string& name : options.agents) {
     if (!is_baseline(name) && !planners) planners.emplace(model, planner_options(options, model));
-    add(name, is_baseline(name) ? baseline(name, model) : Member{planners->player(name)});
+    add(name, is_baseline(name) ? baseline(name, model) : PolicyPlayer{planners->player(name)});
   }
   if (const auto bounds = planners ? planners->start_bounds() : std::nullopt) {
-    cast.setup = {uptime() - started, model.in_own_units(bounds->lower)};
+    named.setup = {uptime() - started, model.in_own_units(bounds->lower)};
   }
-  return cast;
+  return named;
 }
 
 }  // namespace pinch::app

@@ -1,4 +1,4 @@
-#include "pinch/acting/conversation.hpp"
+#include "pinch/acting/query_session.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -12,7 +12,7 @@
 
 namespace pinch::app {
 
-Conversation::Conversation(const Model& model, const Player& player, bool plans, Belief first,
+QuerySession::QuerySession(const Model& model, const Player& player, bool plans, Belief first,
                            std::uint64_t seed)
     : model_(&model),
       agent_(player.make_agent()),
@@ -24,14 +24,14 @@ Conversation::Conversation(const Model& model, const Player& player, bool plans,
   restart();
 }
 
-void Conversation::restart() {
+void QuerySession::restart() {
   agent_->begin(first_, Random(seed_, episode_++));
   filter_.reset(first_);
   steps_ = 0;
   action_.reset();
 }
 
-void Conversation::advance(Index action, Index observation) {
+void QuerySession::advance(Index action, Index observation) {
   if (horizon_ && steps_ + 1 >= *horizon_) {
     throw InputError(fmt::format("the policy ends after {}", counted(*horizon_, "action")));
   }
@@ -47,12 +47,12 @@ void Conversation::advance(Index action, Index observation) {
   action_.reset();
 }
 
-Index Conversation::action() {
+Index QuerySession::action() {
   if (!action_) action_ = agent_->act();
   return *action_;
 }
 
-std::vector<std::optional<double>> Conversation::action_values() {
+std::vector<std::optional<double>> QuerySession::action_values() {
   action();
   std::vector<std::optional<double>> values = agent_->action_values();
   values.resize(model_->actions());
@@ -62,7 +62,7 @@ std::vector<std::optional<double>> Conversation::action_values() {
   return values;
 }
 
-std::string Conversation::as_text() {
+std::string QuerySession::as_text() {
   constexpr std::size_t kStatesShown = 8;
   const ModelData& data = model_->data();
   Belief likeliest(filter_.belief().begin(), filter_.belief().end());
@@ -91,7 +91,7 @@ std::string Conversation::as_text() {
   return text;
 }
 
-std::string Conversation::as_json() {
+std::string QuerySession::as_json() {
   using Json = nlohmann::json;
   const ModelData& data = model_->data();
   Json object{{"action", data.actions[action()]}, {"action_index", action()}};

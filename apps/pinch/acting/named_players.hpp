@@ -13,7 +13,7 @@
 
 namespace pinch::app {
 
-struct CastOptions {
+struct PlayerOptions {
   std::vector<std::string> policies;
   std::vector<std::string> plays;
   std::vector<std::string> agents;
@@ -31,13 +31,13 @@ struct CastOptions {
   std::optional<double> regularization;
 };
 
-std::vector<Argument> cast_arguments(CastOptions& options);
+std::vector<Argument> player_arguments(PlayerOptions& options);
 
 /// Throws an `InputError` for what can be seen to be wrong before the model is read.
-void check_cast(const CastOptions& options);
+void check_players(const PlayerOptions& options);
 
 /// The policies first, then the agents. The lists run in step.
-struct Cast {
+struct NamedPlayers {
   std::vector<std::string> names;
   std::vector<Player> players;
   std::vector<std::shared_ptr<const Policy>> policies;  ///< Null for a planner.
@@ -51,6 +51,7 @@ struct Cast {
   std::optional<SetUp> setup;
 };
 
-Cast make_cast(const CastOptions& options, const Model& model, std::optional<double> discount);
+NamedPlayers make_players(const PlayerOptions& options, const Model& model,
+                          std::optional<double> discount);
 
 }  // namespace pinch::app
