@@ -9,7 +9,9 @@
 namespace pinch {
 namespace {
 
-std::vector<bool> reachable_states(const Model& model) {
+/// The search ends early at a state for which `enough` holds.
+template <typename Enough>
+std::vector<bool> reachable_states(const Model& model, const Enough& enough) {
   std::vector<bool> reached(model.states());
   std::vector<Index> frontier;
   const auto visit = [&](SparseView states) {
@@ -19,7 +21,7 @@ std::vector<bool> reachable_states(const Model& model) {
     }
   };
   visit(model.start());
-  while (!frontier.empty()) {
+  while (!frontier.empty() && !enough(frontier.back())) {
     const Index state = frontier.back();
     frontier.pop_back();
     for (Index action = 0; action < model.actions(); ++action)
@@ -29,21 +31,10 @@ std::vector<bool> reachable_states(const Model& model) {
 }
 
 void survey_states(const Model& model, Survey& facts) {
-  const std::vector<bool> reachable = reachable_states(model);
-  const double some_reward = model.reward(0, model.start()[0].index);
+  const std::vector<bool> reachable = reachable_states(model, [](Index) { return false; });
   for (Index state = 0; state < model.states(); ++state) {
-    const bool absorbing = model.absorbing(state);
-    if (absorbing) facts.absorbing.push_back(state);
-    if (!reachable[state]) {
-      facts.unreachable.push_back(state);
-      continue;
-    }
-    double best = -kInfinity;
-    for (Index action = 0; action < model.actions(); ++action) {
-      best = std::max(best, model.reward(action, state));
-      facts.rewards_vary = facts.rewards_vary || model.reward(action, state) != some_reward;
-    }
-    if (absorbing && best != 0) facts.paying_for_ever.push_back(state);
+    if (model.absorbing(state)) facts.absorbing.push_back(state);
+    if (!reachable[state]) facts.unreachable.push_back(state);
   }
 }
 
@@ -77,6 +68,33 @@ std::uint64_t fingerprint(const Model& model, Index action) {
 }
 
 }  // namespace
+
+RewardSurvey survey_rewards(const Model& model) {
+  RewardSurvey facts;
+  bool all_absorbing = true;
+  for (Index state = 0; state < model.states(); ++state) {
+    if (!model.absorbing(state)) {
+      all_absorbing = false;
+      continue;
+    }
+    double best = -kInfinity;
+    for (Index action = 0; action < model.actions(); ++action) {
+      best = std::max(best, model.reward(action, state));
+    }
+    if (best != 0) facts.paying_for_ever.push_back(state);
+  }
+  if (all_absorbing) facts.paying_for_ever.clear();
+
+  const double some_reward = model.reward(0, model.start()[0].index);
+  const std::vector<bool> reachable = reachable_states(model, [&](Index state) {
+    for (Index action = 0; !facts.rewards_vary && action < model.actions(); ++action) {
+      facts.rewards_vary = model.reward(action, state) != some_reward;
+    }
+    return facts.rewards_vary && facts.paying_for_ever.empty();
+  });
+  std::erase_if(facts.paying_for_ever, [&](Index state) { return !reachable[state]; });
+  return facts;
+}
 
 Survey survey(const Model& model) {
   Survey facts;

@@ -11,6 +11,7 @@
 #include "model/survey.hpp"
 #include "pinch/blocks.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/models/model_warnings.hpp"
 
 namespace pinch::app {
 namespace {
@@ -21,49 +22,8 @@ struct CheckOptions {
   bool json = false;
 };
 
-/// The first few of some items, by name.
-std::string some(const Names& names, const std::vector<Index>& items) {
-  constexpr std::size_t kShown = 4;
-  const std::string text = joined(std::span(items).first(std::min(items.size(), kShown)), ", ",
-                                  [&](Index item) { return printable(names[item]); });
-  return items.size() > kShown ? fmt::format("{} and {} more", text, items.size() - kShown) : text;
-}
-
 std::string count_and_some(const Names& names, const std::vector<Index>& items) {
-  return items.empty() ? "none" : fmt::format("{}: {}", items.size(), some(names, items));
-}
-
-std::vector<std::string> likely_slips(const Model& model, const Survey& facts) {
-  const ModelData& data = model.data();
-  std::vector<std::string> slips;
-  if (model.min_reward() == 0 && model.max_reward() == 0) {
-    slips.emplace_back("all rewards are zero, so every policy is optimal");
-  } else if (!facts.rewards_vary) {
-    slips.emplace_back("all rewards that can be reached are equal, so every policy is optimal");
-  } else if (!facts.paying_for_ever.empty() && facts.absorbing.size() < model.states()) {
-    slips.push_back(
-        fmt::format("an absorbing state keeps paying at every step: {}; if the episode "
-                    "ends there, put the reward on the step that enters it",
-                    some(data.states, facts.paying_for_ever)));
-  }
-  if (data.visible_values == 1 && !facts.impossible_observations.empty()) {
-    slips.push_back("an observation is never made: " +
-                    some(data.observations, facts.impossible_observations));
-  }
-  if (!facts.observations_inform && model.observations() > 1 && model.states() > 1) {
-    slips.emplace_back("the observations say nothing about the state");
-  }
-  if (facts.identical_actions) {
-    slips.push_back(fmt::format("actions {} and {} are identical",
-                                quote(data.actions[facts.identical_actions->first]),
-                                quote(data.actions[facts.identical_actions->second])));
-  }
-  if (model.discount() == 0) slips.emplace_back("with discount 0, only the first reward counts");
-  if (model.discount() == 1) {
-    slips.emplace_back(
-        "with discount 1, solving needs --horizon unless the episode comes to an end");
-  }
-  return slips;
+  return items.empty() ? "none" : fmt::format("{}: {}", items.size(), first_names(names, items));
 }
 
 struct Description {
@@ -148,9 +108,9 @@ void print_json(const Description& about, const std::vector<std::string>& warnin
 int check(const CheckOptions& options) {
   ModelFile file = load_model(options.model, options.discount);
   const Description about(file.model);
-  for (std::string& slip : likely_slips(file.model, about.facts)) {
-    warn(slip);
-    file.warnings.push_back(std::move(slip));
+  for (std::string& warning : model_warnings(file.model, about.facts)) {
+    warn(warning);
+    file.warnings.push_back(std::move(warning));
   }
   if (options.json) {
     print_json(about, file.warnings);

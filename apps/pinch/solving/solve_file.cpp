@@ -5,6 +5,7 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
+#include "pinch/models/model_warnings.hpp"
 #include "pinch/solving/display.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "solvers/controllers/shrink.hpp"
@@ -45,6 +46,7 @@ Solved solve_file(const std::string& path, const std::string& prefix, const Solv
                 .load_seconds = uptime() - started,
                 .shrunk = options.max_nodes.has_value()};
   const Model& model = solved.file.model;
+  if (const auto warning = reward_warning(model)) warn(*warning);
   try {
     Request request = make_request(options, method, model, started);
     check_request(model, method, request);
