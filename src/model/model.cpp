@@ -3,11 +3,31 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <tuple>
 #include <utility>
+
+#include "model/outcome_rewards.hpp"
 
 namespace pinch {
 
-bool ModelData::operator==(const ModelData& other) const = default;
+bool ModelData::operator==(const ModelData& other) const {
+  const auto tables = [](const ModelData& data) {
+    return std::tie(data.states, data.actions, data.observations, data.discount, data.objective,
+                    data.start, data.transitions, data.emissions, data.rewards,
+                    data.visible_values);
+  };
+  if (tables(*this) != tables(other)) return false;
+  if (outcome_rewards == other.outcome_rewards) return true;
+  for (Index action = 0; action < actions.size(); ++action) {
+    for (Index state = 0; state < states.size(); ++state) {
+      if (list_outcome_rewards(*this, action, state) !=
+          list_outcome_rewards(other, action, state)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
 
 Model::Model(ModelData data) : data_(std::move(data)) {
   assert(data_.transitions.rows() == row(actions(), 0));

@@ -9,6 +9,7 @@
 
 #include "io/models/model_file.hpp"
 #include "io/models/model_writer.hpp"
+#include "model/outcome_rewards.hpp"
 
 namespace pinch::test {
 
@@ -54,13 +55,18 @@ inline bool try_model(const std::string& text) {
   const ModelData& data = model->data();
   if (data.transitions.nonzeros() + data.emissions.nonzeros() > 1000) return true;
   require_sound(*model);
-  if (model->observations() > 1000 || std::max(model->max_reward(), -model->min_reward()) > 1e99) {
+  if (model->observations() > 1000 || largest_reward(*model) > 1e99) {
     return true;
   }
   for (const ModelFormat format : {ModelFormat::kPomdp, ModelFormat::kPomdpx}) {
     if (format == ModelFormat::kPomdp && model->roots().size() > 1) continue;
     const Model again = parse_model(model_text(*model, format), "written").model;
-    require(again.data().rewards == data.rewards, "a written model keeps its rewards");
+    // Averaging over outcomes again may round another way.
+    const double slack = data.outcome_rewards ? 1e-9 * largest_reward(*model) : 0;
+    require(std::ranges::equal(
+                again.data().rewards, data.rewards,
+                [&](double one, double other) { return std::abs(one - other) <= slack; }),
+            "a written model keeps its rewards");
   }
   return true;
 }

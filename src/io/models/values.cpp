@@ -10,7 +10,7 @@
 namespace pinch {
 
 std::string probability_fault(double value) {
-  if (value >= 0 && value <= 1 + kSumTolerance) return {};
+  if (value >= -kSumTolerance && value <= 1 + kSumTolerance) return {};
   return fmt::format("a probability must be from 0 to 1, not {}", value);
 }
 

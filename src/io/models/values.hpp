@@ -16,11 +16,14 @@ inline constexpr double kSumTolerance = 0.002 + 1e-12;
 
 inline bool sums_to_one(double total) { return std::abs(total - 1) <= kSumTolerance; }
 
-/// Each says what is wrong with a value, or nothing if it is in range. A probability may pass one
-/// by as much as a row may.
+/// Each says what is wrong with a value, or nothing if it is in range. A probability may pass zero
+/// or one by as much as a row may miss one.
 std::string probability_fault(double value);
 std::string reward_fault(double value);
 std::string discount_fault(double value);
+
+/// A number in range that is below zero is what rounding left of 1 - p.
+inline double as_probability(double value) { return value > 0 ? value : 0; }
 
 /// Rescales rows to sum to one, and says so once if any needed more than a last digit's worth.
 class Renormalizer {

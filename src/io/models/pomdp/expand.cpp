@@ -1,6 +1,8 @@
 #include "io/models/pomdp/expand.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -134,9 +136,12 @@ void Expander::report_sum(Keyword which, Index action, Index state, std::size_t 
                           sum(resolved_)));
 }
 
-double Expander::reward_on_reaching(const TableRow& row, Index reached, SparseView emissions) {
+Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index reached,
+                                                     SparseView emissions) {
   const Cell& for_any = row.latest(reached, kAll, row.base());
-  if (!row.names_observations(reached) && !row.names_observations(kAll)) return for_any.value;
+  if (!row.names_observations(reached) && !row.names_observations(kAll)) {
+    return {for_any.value, {for_any.value, for_any.value}};
+  }
   lookups_spent_ += emissions.size();
   if (lookups_spent_ > limits_.entries) {
     diagnostics_.fail(some_offset(row),
@@ -144,22 +149,25 @@ double Expander::reward_on_reaching(const TableRow& row, Index reached, SparseVi
                                   "of {} cases to average over for a file of this size",
                                   limits_.entries));
   }
-  double reward = 0;
+  ArrivalReward reward;
   for (const auto& [observation, chance] : emissions) {
-    reward +=
-        chance * row.latest(reached, observation, row.latest(kAll, observation, for_any)).value;
+    const double value = row.latest_for_outcome(reached, observation, for_any).value;
+    reward.mean += chance * value;
+    reward.range.add(value);
   }
   return reward;
 }
 
-std::vector<double> Expander::expected_rewards(Table table, const ModelData& data) {
+void Expander::add_rewards(Table table, ModelData& data) {
   const Index states = preamble_.states.size;
   table.index(preamble_.actions.size, states);
-  std::vector<double> rewards(data.transitions.rows());
+  std::vector<double>& rewards = data.rewards;
+  rewards.resize(data.transitions.rows());
+  OutcomeRewards outcomes{.varies = std::vector<bool>(rewards.size())};
   // Rows that differ in nothing but their state share what reaching a state is worth.
   struct Known {
     const Cell* base = nullptr;
-    double reward = 0;
+    ArrivalReward reward;
   };
   std::vector<Known> known;
   for (Index action = 0; action < preamble_.actions.size; ++action) {
@@ -173,16 +181,34 @@ std::vector<double> Expander::expected_rewards(Table table, const ModelData& dat
         continue;
       }
       const Cell* shared = row.has_cells_for_state() ? nullptr : &row.base();
+      RewardRange range;
       for (const auto& [reached, chance] : data.transitions.row(first + state)) {
         if (shared == nullptr || known[reached].base != shared) {
           known[reached] = {shared,
                             reward_on_reaching(row, reached, data.emissions.row(first + reached))};
         }
-        reward += chance * known[reached].reward;
+        const ArrivalReward& arrival = known[reached].reward;
+        reward += chance * arrival.mean;
+        range.add(arrival.range);
+        outcomes.by_observation = outcomes.by_observation || arrival.range.varies();
       }
+      if (!range.varies()) continue;
+      outcomes.varies[first + state] = true;
+      outcomes.largest = std::max(outcomes.largest, range.largest());
     }
   }
-  return rewards;
+
+  const bool costs = data.objective == Objective::kCost;
+  if (costs) std::ranges::for_each(rewards, [](double& reward) { reward = 0 - reward; });
+  if (outcomes.largest == 0) return;
+  outcomes.lookup = [costs, kept = std::move(table)](Index action, Index state, Index next,
+                                                     Index observation) {
+    const TableRow row = kept.row(action, state);
+    const double value =
+        row.latest_for_outcome(next, observation, row.latest(next, kAll, row.base())).value;
+    return costs ? 0 - value : value;
+  };
+  data.outcome_rewards = std::make_shared<const OutcomeRewards>(std::move(outcomes));
 }
 
 }  // namespace pinch::pomdp

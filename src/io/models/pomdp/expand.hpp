@@ -6,6 +6,7 @@
 #include "io/models/pomdp/preamble.hpp"
 #include "io/models/pomdp/table.hpp"
 #include "io/models/values.hpp"
+#include "model/outcome_rewards.hpp"
 
 namespace pinch::pomdp {
 
@@ -22,15 +23,21 @@ class Expander {
   /// The rows of T or O. Reports those that are missing or do not sum to one.
   SparseMatrix distributions(Table table, Keyword which);
 
-  /// Averages R over the next states and observations of a model that has all else.
-  std::vector<double> expected_rewards(Table table, const ModelData& data);
+  /// Gives a model that has all else its mean rewards, and those of single outcomes if they differ.
+  void add_rewards(Table table, ModelData& data);
 
  private:
+  /// Over the observations that can be made on reaching a state.
+  struct ArrivalReward {
+    double mean = 0;
+    RewardRange range;
+  };
+
   std::size_t count_entries(const Table& table, Index columns);
   std::size_t resolve(const TableRow& row, Index state, Index columns);
   void report_missing(Keyword which, Index action, Index first_state, std::size_t count);
   void report_sum(Keyword which, Index action, Index state, std::size_t offset);
-  double reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
+  ArrivalReward reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
 
   const Preamble& preamble_;
   SparseView start_;

@@ -1,5 +1,6 @@
 #include "io/models/pomdp/reader.hpp"
 
+#include <array>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,6 +14,17 @@ namespace {
 
 constexpr std::size_t kRowsPerByte = 4;
 constexpr std::size_t kEntriesPerByte = 32;
+
+/// Formats that are mistaken for this one, each with a word that gives it away.
+struct ForeignFormat {
+  std::string_view mark;
+  std::string_view name;
+};
+constexpr std::array<ForeignFormat, 5> kForeignFormats{{{"endmodule", "the PRISM language"},
+                                                        {"@nr_states", "Storm's DRN format"},
+                                                        {"pvariables", "RDDL"},
+                                                        {"(define", "PDDL"},
+                                                        {"\":", "JSON"}}};
 
 /// Makes an MDP into a POMDP whose observation is the state reached.
 void reveal_states(ModelData& data) {
@@ -52,6 +64,9 @@ class PomdpReader {
 
  private:
   void visit(const Statement& statement) {
+    const bool known =
+        statement.keyword != Keyword::kUnknown && statement.keyword != Keyword::kMissing;
+    if (last_head_.empty() && !known) refuse_foreign_format(statement.head);
     last_head_ = statement.head;
     switch (statement.keyword) {
       case Keyword::kTransition:
@@ -74,6 +89,17 @@ class PomdpReader {
         return refuse_stray(statement.head);
       default:
         return preamble_.declare(statement);
+    }
+  }
+
+  /// One message serves better than one for every line.
+  void refuse_foreign_format(std::string_view first_word) {
+    for (const auto& [mark, name] : kForeignFormats) {
+      if (source_.text().find(mark) == std::string_view::npos) continue;
+      diagnostics_.fail(source_.offset_of(first_word),
+                        fmt::format("the file seems to be written in {}; a model must be in the "
+                                    ".pomdp or POMDPX format",
+                                    name));
     }
   }
 
@@ -156,10 +182,7 @@ class PomdpReader {
     }
     diagnostics_.throw_errors();
     renormalizer.report(diagnostics_);
-    data.rewards = expander.expected_rewards(std::move(rewards_), data);
-    if (data.objective == Objective::kCost) {
-      for (double& reward : data.rewards) reward = 0 - reward;
-    }
+    expander.add_rewards(std::move(rewards_), data);
     return data;
   }
 

@@ -23,6 +23,8 @@ class StartReader {
     if (statement_.keyword != Keyword::kStart) return subset();
     if (words_.size() == 1 && is_keyword(words_[0], "uniform")) {
       if (states_.find(words_[0]) == kNone) return {};
+      // Other readers know the keyword only in lower case, so any other spelling is the state.
+      if (words_[0] != "uniform") return subset();
       return refuse(words_[0], fmt::format("{} is both a keyword and a state; write 'start "
                                            "include:' with the states that are meant",
                                            quote(words_[0])));
@@ -74,7 +76,7 @@ class StartReader {
       if (const std::string fault = probability_fault(*chance); !fault.empty()) {
         return refuse(word, fault + "; to list states by index, write 'start include:'");
       }
-      if (*chance != 0) start.push_back({state, *chance});
+      if (*chance > 0) start.push_back({state, *chance});
     }
     if (words_.size() != states_.size) {
       return refuse(statement_.head,

@@ -52,6 +52,11 @@ class TableRow {
   /// The last cell written for exactly this column and observation, or `fallback` if that is later.
   const Cell& latest(Index column, Index observation, const Cell& fallback) const;
 
+  /// The same among all cells that name this observation, with the column or with a wildcard.
+  const Cell& latest_for_outcome(Index column, Index observation, const Cell& fallback) const {
+    return latest(column, observation, latest(kAll, observation, fallback));
+  }
+
  private:
   friend class Table;
 

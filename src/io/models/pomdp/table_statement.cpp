@@ -183,7 +183,8 @@ class TableStatement {
 
   void add_cell(const std::array<Index, 4>& at, std::uint32_t where, double value,
                 Fill fill = Fill::kValue) {
-    table_.add(at[0], at[1], {at[2], at[3], where, fill, value});
+    table_.add(at[0], at[1],
+               {at[2], at[3], where, fill, is_reward() ? value : as_probability(value)});
   }
 
   std::uint32_t offset(std::string_view word) const {

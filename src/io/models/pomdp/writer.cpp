@@ -5,6 +5,7 @@
 
 #include "io/models/pomdp/preamble.hpp"
 #include "io/text/printing.hpp"
+#include "model/outcome_rewards.hpp"
 
 namespace pinch::pomdp {
 namespace {
@@ -43,10 +44,10 @@ class PomdpWriter {
                 data.objective == Objective::kCost ? "cost" : "reward");
     states_ = declare("states", data.states);
     actions_ = declare("actions", data.actions);
-    const Names observations = mdp_ ? Names() : declare("observations", data.observations);
+    if (!mdp_) observations_ = declare("observations", data.observations);
     write_start();
     write_rows('T', data.transitions, states_);
-    if (!mdp_) write_rows('O', data.emissions, observations);
+    if (!mdp_) write_rows('O', data.emissions, observations_);
     write_rewards();
     return std::move(notes_);
   }
@@ -103,18 +104,36 @@ class PomdpWriter {
                   });
   }
 
+  std::string outcome_fields(const OutcomeReward& outcome) const {
+    if (mdp_) return fmt::format(" : {} ", states_[outcome.next]);
+    return fmt::format(" : {} : {} ", states_[outcome.next],
+                       outcome.observation ? observations_[*outcome.observation] : "*");
+  }
+
   void write_rewards() {
     // Other readers crash on a file without any reward.
     const std::string_view outcomes = mdp_ ? " : * " : " : * : * ";
     sink_.print("\nR: * : *{}0.0\n", outcomes);
+    const bool averaged = mdp_ && rewards_by_observation(model_);
+    if (averaged) notes_.emplace_back("rewards are averaged, since an MDP has no observations");
     const std::vector<double>& rewards = model_.data().rewards;
-    sink_.records(rewards.size(), rewards.size() * kBytesPerLine,
-                  [&](std::string& out, std::size_t row) {
-                    if (rewards[row] == 0) return;
-                    append_head(out, 'R', row);
-                    append_decimal(out += outcomes, model_.in_own_units(rewards[row]));
-                    out += '\n';
-                  });
+    sink_.records(
+        rewards.size(), rewards.size() * kBytesPerLine, [&](std::string& out, std::size_t row) {
+          const auto append = [&](std::string_view outcome, double reward) {
+            append_head(out, 'R', row);
+            append_decimal(out += outcome, model_.in_own_units(reward));
+            out += '\n';
+          };
+          const auto action = static_cast<Index>(row / model_.states());
+          const auto state = static_cast<Index>(row % model_.states());
+          if (averaged || !reward_varies(model_.data(), action, state)) {
+            if (rewards[row] != 0) append(outcomes, rewards[row]);
+            return;
+          }
+          for (const OutcomeReward& each : list_outcome_rewards(model_.data(), action, state)) {
+            append(outcome_fields(each), each.reward);
+          }
+        });
   }
 
   const Model& model_;
@@ -122,6 +141,7 @@ class PomdpWriter {
   bool mdp_;
   Names states_;
   Names actions_;
+  Names observations_;
   std::vector<std::string> notes_;
 };
 

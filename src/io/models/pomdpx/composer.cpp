@@ -41,6 +41,10 @@ void Composer::observation_variable(std::string_view name, const Names& values) 
   sink_->print("</ObsVar>\n");
 }
 
+void Composer::reward_variable(std::string_view name) {
+  sink_->print("  <RewardVar vname=\"{}\"/>\n", name);
+}
+
 void Composer::open_section(std::string_view name) {
   close_table();
   sink_->print("</{}>\n<{}>\n", std::exchange(section_, name), name);

@@ -20,10 +20,13 @@ class Composer {
   void action_variable(std::string_view name, const Names& values);
   void observation_variable(std::string_view name, const Names& values);
 
+  /// Besides `reward_agent`, which every file has.
+  void reward_variable(std::string_view name);
+
   void start_section() { open_section("InitialStateBelief"); }
   void transition_section() { open_section("StateTransitionFunction"); }
   void observation_section() { open_section("ObsFunction"); }
-  /// Also opens the one table of rewards.
+  /// Also opens the table of `reward_agent`.
   void reward_section(std::string_view parents);
 
   void table(std::string_view variable, std::string_view parents);

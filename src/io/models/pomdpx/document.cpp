@@ -24,6 +24,12 @@ Document::Document(Diagnostics& diagnostics)
       buffer_.data(), buffer_.size(), pugi::parse_cdata | pugi::parse_escapes, pugi::encoding_utf8);
   if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
   if (!result) {
+    const std::string_view text = diagnostics.source().text();
+    if (text.find("<pomdpx") != std::string_view::npos &&
+        text.find("</pomdpx>") == std::string_view::npos) {
+      diagnostics.fail(text.find_last_not_of(" \t\r\n"),
+                       "the file ends here, without </pomdpx>; was it cut short?");
+    }
     diagnostics.fail(static_cast<std::size_t>(result.offset),
                      fmt::format("broken XML: {}", result.description()));
   }

@@ -30,7 +30,9 @@ class Document {
   std::size_t offset(std::string_view word) const {
     return static_cast<std::size_t>(word.data() - buffer_.data());
   }
-  std::size_t offset(Element element) const { return offset(element.name()) - 1; }
+  static std::size_t offset(Element element) {
+    return static_cast<std::size_t>(element.offset_debug()) - 1;
+  }
 
   template <typename Where>
   void error(Where where, std::string_view message) const {

@@ -2,6 +2,7 @@
 // combinations of its outputs. Combinations that a wildcard treats alike share their row.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,6 +40,20 @@ struct Factor {
     return row_of[combination];
   }
 };
+
+inline bool has_parent(const Variables& variables, const Factor& factor, Role role) {
+  return std::ranges::any_of(
+      factor.parents, [&](const Axis& axis) { return variables[axis.variable].role == role; });
+}
+
+/// Sets the values of those parents that have this role from the role's flat index.
+inline void decode_parents(const Variables& variables, const Factor& factor, Role role, Index flat,
+                           std::vector<Index>& values) {
+  for (const Axis& axis : factor.parents) {
+    const Variable& variable = variables[axis.variable];
+    if (variable.role == role) values[axis.variable] = flat / variable.stride % variable.size;
+  }
+}
 
 /// In a pattern: `*`, the same numbers for every value, and `-`, the next numbers for each value.
 inline constexpr Index kEvery = kNone;

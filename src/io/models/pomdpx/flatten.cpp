@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "io/models/pomdpx/reward_tables.hpp"
+
 namespace pinch::pomdpx {
 namespace {
 
@@ -32,24 +34,11 @@ class Assignment {
     }
   }
 
-  /// Sets those parents of a factor that have this role from the role's flat index.
-  void decode(const Factor& factor, Role role, Index flat) {
-    for (const Axis& axis : factor.parents) {
-      const Variable& variable = (*variables_)[axis.variable];
-      if (variable.role == role) values[axis.variable] = flat / variable.stride % variable.size;
-    }
-  }
-
   std::vector<Index> values;
 
  private:
   const Variables* variables_;
 };
-
-bool has_parent(const Variables& variables, const Factor& factor, Role role) {
-  return std::ranges::any_of(
-      factor.parents, [&](const Axis& axis) { return variables[axis.variable].role == role; });
-}
 
 /// The product of the factors that give the variables of one role, for each combination of some
 /// given variables in turn. Neighbouring combinations differ in few of those, so the product of the
@@ -162,7 +151,7 @@ class Joint {
     SparseVector& product = products_[level + 1];
     product.clear();
     for (const auto& [flat, chance] : products_[level]) {
-      if (chained_ > 0) assignment_.decode(factor, role_, flat);
+      if (chained_ > 0) decode_parents(variables_, factor, role_, flat, assignment_.values);
       for (const auto& [column, share] : factor.rows.row(factor.row_at(assignment_.values))) {
         if (chance * share != 0) product.push_back({flat + assign(factor, column), chance * share});
       }
@@ -186,7 +175,7 @@ class Joint {
 
 class Flattener {
  public:
-  Flattener(Document& document, const Variables& variables, const Factors& factors)
+  Flattener(Document& document, const Variables& variables, Factors& factors)
       : document_(document), variables_(variables), factors_(factors), assignment_(variables) {}
 
   ModelData run() {
@@ -221,25 +210,16 @@ class Flattener {
       const Index reached = static_cast<Index>(data_.emissions.rows()) % data_.states.size();
       data_.emissions.add_row(emissions.row(changed, reached / hidden * sensed));
     });
-    const std::vector<Reward> rewards = classify_rewards();
+    RewardTables rewards(document_, variables_, std::move(factors_.rewards));
     assignment_.for_each(before, [&](std::size_t changed) {
-      const Index action = static_cast<Index>(data_.rewards.size()) / data_.states.size();
-      const SparseView next = transitions.row(changed);
-      data_.transitions.add_row(next);
-      double total = 0;
-      for (const Reward& reward : rewards) total += expected(reward, action, next);
-      data_.rewards.push_back(total);
+      data_.transitions.add_row(transitions.row(changed));
+      rewards.add_row(assignment_.values, data_);
     });
+    data_.outcome_rewards = std::move(rewards).outcome_rewards();
     return std::move(data_);
   }
 
  private:
-  struct Reward {
-    const Factor* factor;
-    bool by_next_state;
-    bool by_observation;
-  };
-
   /// The action and the state in one slice, whose combinations are the rows of the flat model.
   Group row_variables(Role slice) const {
     Group group = variables_.group(Role::kAction);
@@ -256,48 +236,16 @@ class Flattener {
     data_.observations = variables_.names(seen);
   }
 
-  std::vector<Reward> classify_rewards() const {
-    std::vector<Reward> rewards;
-    rewards.reserve(factors_.rewards.size());
-    for (const Factor& factor : factors_.rewards) {
-      rewards.push_back({&factor, has_parent(variables_, factor, Role::kCurrent),
-                         has_parent(variables_, factor, Role::kObservation)});
-    }
-    return rewards;
-  }
-
-  double expected(const Reward& reward, Index action, SparseView next) {
-    const Factor& factor = *reward.factor;
-    const auto value = [&] { return sum(factor.rows.row(factor.row_at(assignment_.values))); };
-    if (!reward.by_next_state && !reward.by_observation) return value();
-    double total = 0;
-    for (const auto& [reached, chance] : next) {
-      assignment_.decode(factor, Role::kCurrent, reached);
-      if (!reward.by_observation) {
-        total += chance * value();
-        continue;
-      }
-      const SparseView seen =
-          data_.emissions.row(std::size_t{action} * data_.states.size() + reached);
-      document_.spend(static_cast<double>(seen.size()), document_.offset(factor.name));
-      for (const Entry& observation : seen) {
-        assignment_.decode(factor, Role::kObservation, observation.index);
-        total += chance * observation.value * value();
-      }
-    }
-    return total;
-  }
-
   Document& document_;
   const Variables& variables_;
-  const Factors& factors_;
+  Factors& factors_;
   Assignment assignment_;
   ModelData data_;
 };
 
 }  // namespace
 
-ModelData flatten(Document& document, const Variables& variables, const Factors& factors) {
+ModelData flatten(Document& document, const Variables& variables, Factors factors) {
   return Flattener(document, variables, factors).run();
 }
 

@@ -19,6 +19,6 @@ struct Factors {
 /// Leaves the discount unset. The observation is `x * (observation variables' combinations) + o`,
 /// where x is the visible part of the state reached. Throws at rows that can occur but are missing
 /// or do not sum to one.
-ModelData flatten(Document& document, const Variables& variables, const Factors& factors);
+ModelData flatten(Document& document, const Variables& variables, Factors factors);
 
 }  // namespace pinch::pomdpx

@@ -28,6 +28,8 @@ struct Context {
     const std::string fault = builder.is_reward() ? reward_fault(value) : probability_fault(value);
     return fault.empty() || refuse(where, fault);
   }
+
+  double tidied(double value) const { return builder.is_reward() ? value : as_probability(value); }
 };
 
 class TableReader : Context {
@@ -76,7 +78,7 @@ class TableReader : Context {
     document.for_each_word(table, [&](std::string_view word) {
       if (const std::optional<double> value = to_number(word)) {
         valid = valid && check_value(word, *value);
-        numbers_.push_back(*value);
+        numbers_.push_back(tidied(*value));
       } else if (words_.size() < 2) {
         words_.push_back(word);
       }
@@ -241,6 +243,7 @@ class DiagramReader : Context {
   }
 
   void write(Element leaf, double value) {
+    value = tidied(value);
     builder.write(pattern_, {&value, 1}, document.offset(leaf));
   }
 

@@ -48,7 +48,7 @@ class PomdpxReader {
                               {kAction, kPrevious, kCurrent, kObservation},
                               "actions, states and observations"});
     document_.diagnostics().throw_errors();
-    ModelData data = flatten(document_, variables_, factors);
+    ModelData data = flatten(document_, variables_, std::move(factors));
     renormalizer_.report(document_.diagnostics());
     return data;
   }

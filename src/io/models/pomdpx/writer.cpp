@@ -7,6 +7,7 @@
 #include "io/models/pomdpx/composer.hpp"
 #include "io/text/escape.hpp"
 #include "io/text/words.hpp"
+#include "model/outcome_rewards.hpp"
 
 namespace pinch::pomdpx {
 namespace {
@@ -47,6 +48,7 @@ class PomdpxWriter {
     if (has_hidden_) composer_.state_variable("state", hidden_.names, false);
     if (has_hidden_) composer_.observation_variable("obs_sensor", signals_.names);
     composer_.action_variable("action_agent", actions_.names);
+    if (has_outcome_table()) composer_.reward_variable("reward_outcome");
     write_start();
     composer_.transition_section();
     if (has_visible_) write_visible_transitions();
@@ -72,10 +74,18 @@ class PomdpxWriter {
     return {Names(std::move(escaped)), prefix};
   }
 
-  /// The action and the state variables of one slice.
-  std::string parents(int slice) const {
-    return fmt::format("action_agent{}{}", has_visible_ ? fmt::format(" visible_{}", slice) : "",
-                       has_hidden_ ? fmt::format(" state_{}", slice) : "");
+  std::string state_variables(int slice) const {
+    return (has_visible_ ? fmt::format(" visible_{}", slice) : "") +
+           (has_hidden_ ? fmt::format(" state_{}", slice) : "");
+  }
+  std::string parents(int slice) const { return "action_agent" + state_variables(slice); }
+
+  /// Each is followed by a space.
+  std::string state_values(Index state) const {
+    std::string words;
+    if (has_visible_) (words += visible_[model_.visible_part(state)]) += ' ';
+    if (has_hidden_) (words += hidden_[state % hidden_.size()]) += ' ';
+    return words;
   }
 
   /// Calls `append(text, action, state, their instance)` from several threads, for a table of about
@@ -86,10 +96,7 @@ class PomdpxWriter {
                       [&](std::string& out, std::size_t row) {
                         const auto action = static_cast<Index>(row / model_.states());
                         const auto state = static_cast<Index>(row % model_.states());
-                        std::string instance = actions_[action] + ' ';
-                        if (has_visible_) (instance += visible_[model_.visible_part(state)]) += ' ';
-                        if (has_hidden_) (instance += hidden_[state % hidden_.size()]) += ' ';
-                        append(out, action, state, instance);
+                        append(out, action, state, actions_[action] + ' ' + state_values(state));
                       });
   }
 
@@ -198,15 +205,48 @@ class PomdpxWriter {
     if (model_.data().objective == Objective::kCost) {
       notes_.emplace_back("POMDPX has only rewards, so each cost is written as a negative reward");
     }
+    const bool by_outcome = has_outcome_table();
+    if (model_.data().outcome_rewards && !by_outcome) {
+      notes_.emplace_back(
+          "rewards are averaged over next states and observations, since POMDPX would need too "
+          "large a table for them");
+    }
     composer_.reward_section(parents(0));
     composer_.entry(has_visible_ && has_hidden_ ? "* * *" : "* *", {0});
     write_rows(model_.data().rewards.size(),
                [&](std::string& out, Index action, Index state, const std::string& instance) {
                  const double reward = model_.reward(action, state);
-                 if (reward != 0) {
-                   append_entry(out, instance.substr(0, instance.size() - 1), reward);
-                 }
+                 if (reward == 0 || (by_outcome && reward_varies(model_.data(), action, state)))
+                   return;
+                 append_entry(out, instance.substr(0, instance.size() - 1), reward);
                });
+    if (by_outcome) write_outcome_rewards();
+  }
+
+  /// Readers hold a cell for each combination of a table's parents, and must accept the file.
+  bool has_outcome_table() const {
+    if (!model_.data().outcome_rewards) return false;
+    constexpr double kMostCells = 5e6;
+    const bool sensed = rewards_by_observation(model_);
+    const auto rows = static_cast<double>(model_.data().rewards.size());
+    const double cells_per_row =
+        static_cast<double>(model_.states()) * (sensed ? signals_.size() : 1);
+    return (has_hidden_ || !sensed) &&
+           rows * cells_per_row <= std::clamp(1e4 * rows, kMostCells, 2e8);
+  }
+
+  void write_outcome_rewards() {
+    const bool sensed = rewards_by_observation(model_);
+    composer_.table("reward_outcome",
+                    parents(0) + state_variables(1) + (sensed ? " obs_sensor" : ""));
+    write_rows(model_.data().rewards.size(), [&](std::string& out, Index action, Index state,
+                                                 const std::string& instance) {
+      for (const auto& [next, seen, reward] : list_outcome_rewards(model_.data(), action, state)) {
+        std::string outcome = instance + state_values(next);
+        if (sensed) outcome += seen ? signals_[*seen % signals_.size()] : "*";
+        append_entry(out, std::string(trimmed(outcome)), reward);
+      }
+    });
   }
 
   const Model& model_;
