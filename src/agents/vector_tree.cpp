@@ -31,9 +31,11 @@ Sketch difference(Sketch left, const Sketch& right) {
   return left;
 }
 
-/// Finite even if both are infinite, since `std::max` passes over a NaN in second place.
-float relative_to(double ceiling, double value) {
-  return static_cast<float>(std::max(-1e37, value - ceiling));
+/// How far a value lies below the ceiling, in a unit that keeps rewards of any scale within the
+/// range of floats. Finite even if both are infinite, since `std::max` passes over a NaN in second
+/// place.
+float relative_to(double ceiling, double value, double depth) {
+  return static_cast<float>(std::max(-1e37, (value - ceiling) / depth * 0x1p20));
 }
 
 /// How many members each child of a fork takes, so that the children fit a tile and all but the
@@ -75,6 +77,12 @@ VectorTree::VectorTree(const std::vector<Node>& nodes, std::span<const Index> me
     if (members.size() > kWidth) sketch = sketch_of(values);
     sketched.push_back({node, &sketch});
   }
+  for (const Index node : members) {
+    for (Index position = 0; position < ceiling_.size(); ++position) {
+      const double depth = ceiling_[position] - nodes[node].values[position];
+      if (depth > depth_ && depth < kInfinity) depth_ = depth;
+    }
+  }
   grow(sketched);
 }
 
@@ -113,8 +121,9 @@ Index VectorTree::grow(std::span<Member> members) {
   for (Index position = 0; position < ceiling_.size(); ++position) {
     float* cell = tiles_[number * ceiling_.size() + position].cells;
     for (const Index child : fork.children) {
-      *cell++ = fork.is_leaf ? relative_to(ceiling_[position], (*nodes_)[child].values[position])
-                             : std::ranges::max(cells(child, position));
+      *cell++ = fork.is_leaf
+                    ? relative_to(ceiling_[position], (*nodes_)[child].values[position], depth_)
+                    : std::ranges::max(cells(child, position));
     }
   }
   forks_[number] = std::move(fork);

@@ -7,6 +7,7 @@
 // doubles.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -48,6 +49,8 @@ class VectorTree {
   const Blocks* blocks_;
   Index block_;
   std::vector<double> ceiling_;
+  /// The greatest finite distance below it.
+  double depth_ = std::numeric_limits<double>::min();
   std::vector<Fork> forks_;
   std::vector<NarrowRow> tiles_;  ///< By fork, then position.
 };
