@@ -176,5 +176,18 @@ TEST(RootBelief, ParticlesTrackTheExactBeliefAndRecoverFromDeprivation) {
   EXPECT_EQ(value_at(one.belief(), other), 1);
 }
 
+TEST(Pomcp, WithRolloutsPlaysTheActionOfTheBestValue) {
+  const Model model = problem("tiger");
+  const auto agent = Planners(model, {.simulations = 12, .depth = 5, .rollout = Rollout{}})
+                         .player("pomcp")
+                         .make_agent();
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    agent->begin(model.start(), Random(seed));
+    const Index action = agent->act();
+    const std::vector<std::optional<double>> values = agent->action_values();
+    ASSERT_EQ(values[action], std::ranges::max(values)) << seed;
+  }
+}
+
 }  // namespace
 }  // namespace pinch::test

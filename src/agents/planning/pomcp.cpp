@@ -97,8 +97,12 @@ class Pomcp final : public Planner {
     states_.assign(belief());
     while (may_continue()) simulate(states_.pick(random().uniform()));
 
-    const auto trust = [](const Arm& arm) { return std::pair(arm.visits, arm.mean); };
-    return static_cast<Index>(std::ranges::max_element(root_->arms, {}, trust) -
+    // The paper plays the best value. A guide's first estimates are no samples, so with one an
+    // action must prove itself by visits.
+    const auto merit = [&](const Arm& arm) {
+      return std::pair(guided() ? arm.visits : std::min(arm.visits, 1.0), arm.mean);
+    };
+    return static_cast<Index>(std::ranges::max_element(root_->arms, {}, merit) -
                               root_->arms.begin());
   }
 

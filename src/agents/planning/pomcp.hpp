@@ -2,10 +2,10 @@
 // belief, descends by UCB1 and sampled observations, adds one node, values it, and averages the
 // return into the actions on its way. The subtree of the step really taken is kept.
 //
-// With a rollout, that is all. With the guide instead, each node also holds its exact belief, and
-// the guide takes the place of the paper's hand-written knowledge: its lower bound values a new
-// node and gives the actions their first estimates, its upper bound rules actions out, and rewards
-// are the belief's mean.
+// With a rollout, that is all, and the action of the best value is played. With the guide instead,
+// each node also holds its exact belief, and the guide takes the place of the paper's hand-written
+// knowledge: its lower bound values a new node and gives the actions their first estimates, its
+// upper bound rules actions out, and rewards are the belief's mean.
 //
 // POMCPOW (Sunberg and Kochenderfer 2018) limits how fast an action's observations may multiply.
 // Past the limit a simulation joins an existing observation, leaves its state there as a weighted
