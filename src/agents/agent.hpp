@@ -28,10 +28,21 @@ class Agent {
   virtual std::vector<std::optional<double>> action_values() { return {}; }
 };
 
+struct Policy;
+
+/// What a belief is worth, as maximised, at a stage of a policy. Each thread needs its own.
+using BeliefValue = std::function<double(SparseView belief, Index stage)>;
+
 /// A way to act, whose agents share what is costly to prepare. The model must outlive it.
 struct Player {
   std::function<std::unique_ptr<Agent>()> make_agent;
   std::optional<Index> horizon;  ///< The most steps that it can play.
+
+  /// The controller that it follows, if any, whose mean return needs no sampling.
+  std::shared_ptr<const Policy> controller;
+  /// Its own idea of what it earns, if it has one, and how many vectors that takes.
+  std::function<BeliefValue()> make_value;
+  std::size_t vectors = 0;
 };
 
 }  // namespace pinch

@@ -122,6 +122,18 @@ class BlindAgent final : public Agent {
   Random random_{0};
 };
 
+Policy baseline_policy(const Model& model, std::optional<Index> action) {
+  Move move{.probability = action ? 1 : 1.0 / model.actions()};
+  for (Index observation = 0; observation < model.observations(); ++observation) {
+    move.links.push_back({observation, {{0, 1}}});
+  }
+  StochasticNode node{.values = std::vector<double>(model.states())};
+  for (move.action = 0; move.action < model.actions(); ++move.action) {
+    if (!action || action == move.action) node.moves.push_back(move);
+  }
+  return policy_of_form(model.states(), StochasticController{{std::move(node)}});
+}
+
 /// Makes the player for each form of policy.
 struct PlayerMaker {
   const Model& model;
@@ -139,14 +151,26 @@ struct PlayerMaker {
       if (way == Play::kController) return std::make_unique<ControllerAgent>(model, values);
       return make_vector_agent(model, values, way == Play::kLookahead);
     };
-    return {make, policy->finite ? std::optional(values->first_stage() + 1) : std::nullopt};
+    return {.make_agent = make,
+            .horizon = policy->finite ? std::optional(values->first_stage() + 1) : std::nullopt,
+            .controller = play == Play::kController ? policy : nullptr,
+            .make_value =
+                [values] {
+                  return [values, scratch = StageValue::Scratch()](SparseView belief,
+                                                                   Index stage) mutable {
+                    return values->stages[stage].best(belief, scratch).value;
+                  };
+                },
+            .vectors = policy->first_stage().nodes.size()};
   }
 
   Player operator()(const StochasticController& controller) const {
     refuse_lookahead("a stochastic controller");
-    return {[&model = model, shared = share(controller)] {
-      return std::make_unique<StochasticAgent>(model, shared);
-    }};
+    return {.make_agent =
+                [&model = model, shared = share(controller)] {
+                  return std::make_unique<StochasticAgent>(model, shared);
+                },
+            .controller = policy};
   }
 
   Player operator()(const ActionTable& table) const {
@@ -184,24 +208,12 @@ Player policy_player(const Model& model, Policy policy, Play play) {
   return policy_player(model, std::make_shared<const Policy>(std::move(policy)), play);
 }
 
-Player random_player(const Model& model) {
-  return {[actions = model.actions()] { return std::make_unique<BlindAgent>(0, actions); }};
-}
-
-Policy baseline_policy(const Model& model, std::optional<Index> action) {
-  Move move{.probability = action ? 1 : 1.0 / model.actions()};
-  for (Index observation = 0; observation < model.observations(); ++observation) {
-    move.links.push_back({observation, {{0, 1}}});
-  }
-  StochasticNode node{.values = std::vector<double>(model.states())};
-  for (move.action = 0; move.action < model.actions(); ++move.action) {
-    if (!action || action == move.action) node.moves.push_back(move);
-  }
-  return policy_of_form(model.states(), StochasticController{{std::move(node)}});
-}
-
-Player fixed_player(Index action) {
-  return {[action] { return std::make_unique<BlindAgent>(action, 1); }};
+Player baseline_player(const Model& model, std::optional<Index> action) {
+  return {.make_agent =
+              [first = action.value_or(0), count = action ? 1 : model.actions()] {
+                return std::make_unique<BlindAgent>(first, count);
+              },
+          .controller = std::make_shared<const Policy>(baseline_policy(model, action))};
 }
 
 }  // namespace pinch

@@ -20,10 +20,7 @@ Player policy_player(const Model& model, const std::shared_ptr<const Policy>& po
                      Play play = Play::kVector);
 Player policy_player(const Model& model, Policy policy, Play play = Play::kVector);
 
-Player random_player(const Model& model);
-Player fixed_player(Index action);
-
-/// The same two as controllers, to be evaluated exactly; without an action, the random one.
-Policy baseline_policy(const Model& model, std::optional<Index> action);
+/// Repeats the action or, without one, draws each action at random.
+Player baseline_player(const Model& model, std::optional<Index> action);
 
 }  // namespace pinch

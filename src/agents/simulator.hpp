@@ -6,12 +6,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "agents/agent.hpp"
-#include "agents/statistics.hpp"
+#include "agents/estimate.hpp"
 #include "pinch/model.hpp"
 
 namespace pinch {
@@ -32,17 +33,25 @@ struct Step {
   bool last;  ///< The episode ends, for that reason or for lack of steps.
 };
 
+/// Sums over all episodes of one player.
+struct EpisodeCounts {
+  std::vector<double> actions;
+  std::map<Index, double> endings;  ///< By absorbing state.
+};
+
 struct Simulation {
   Index steps = 0;
-  std::vector<Statistics> returns;  ///< Discounted, by player.
-  /// Each later player's return less the first player's in the same episode.
-  std::vector<Statistics> differences;
+  std::vector<Statistics> returns;   ///< As earned and discounted, by player.
+  std::vector<MeanEstimator> means;  ///< Of those, by player.
+  /// Each later player's mean less the first player's, compared episode by episode.
+  std::vector<MeanEstimator> differences;
+  std::vector<EpisodeCounts> counts;
   bool reached_width = false;
   bool interrupted = false;
 
-  /// What a target width applies to: the differences, or the returns of a single player.
-  const std::vector<Statistics>& judged() const {
-    return differences.empty() ? returns : differences;
+  /// What a target width applies to: the differences, or the mean of a single player.
+  const std::vector<MeanEstimator>& judged() const {
+    return differences.empty() ? means : differences;
   }
   /// The widest of their intervals by the normal law, which is quick and a little too narrow.
   double rough_width() const;
@@ -55,8 +64,11 @@ struct SimulationOptions {
   std::uint64_t seed = 0;
   /// Stops once the 95% interval of everything `judged` is at most this wide.
   std::optional<double> width;
-  /// Earns the belief's mean reward, not the true state's: the same mean, usually less spread.
+  /// Earns the belief's mean reward, not the drawn one.
   bool expected_rewards = false;
+  /// Finds the means of controllers exactly, and others with a `ControlVariate`. If not, they are
+  /// plain averages, whose intervals know nothing of an outcome that never occurred.
+  bool estimates = true;
 
   /// Called in order of episode, player and time. Setting it confines the run to one thread.
   std::function<void(const Step&)> on_step;
@@ -72,7 +84,7 @@ struct SimulationOptions {
 Simulation simulate(const Model& model, std::span<const Player> players,
                     const SimulationOptions& options);
 
-/// The returns of a single player.
-Statistics simulate(const Model& model, const Player& player, const SimulationOptions& options);
+/// Only the returns of a single player.
+Statistics simulate(const Model& model, const Player& player, SimulationOptions options);
 
 }  // namespace pinch

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/outcome_rewards.hpp"
+
 namespace pinch {
 namespace {
 
@@ -17,7 +19,8 @@ std::vector<char> states_without_future(const Model& model) {
   };
   for (Index action = 0; action < model.actions(); ++action) {
     for (Index state = 0; state < model.states(); ++state) {
-      if (model.reward(action, state) != 0) mark_live(state);
+      if (model.reward(action, state) != 0 || reward_varies(model.data(), action, state))
+        mark_live(state);
     }
   }
 
@@ -77,7 +80,7 @@ double typical_reward(const Model& model) {
   for (const double reward : model.data().rewards) {
     if (reward != 0) sizes.push_back(std::abs(reward));
   }
-  if (sizes.empty()) return 0;
+  if (sizes.empty()) return largest_reward(model);
   const auto median = sizes.begin() + std::ssize(sizes) / 2;
   std::nth_element(sizes.begin(), median, sizes.end());
   return *median;
@@ -85,7 +88,7 @@ double typical_reward(const Model& model) {
 
 Index default_steps(const Model& model) {
   if (model.discount() == 1) return kUndiscountedSteps;
-  const double largest = std::max(-model.min_reward(), model.max_reward());
+  const double largest = largest_reward(model);
   if (largest == 0) return 1;
   constexpr double kNegligible = 1e-5;
   return steps_to_fade(model.discount(), kNegligible * typical_reward(model) / largest, kNone - 1);

@@ -133,7 +133,7 @@ TEST(BlindWalk, EarnsTheExactValueOfItsBaseline) {
       const Index state = world.draw_start(random);
       returns.add(walk.run(state, 40, Random(random())));
     }
-    EXPECT_NEAR(returns.mean(), exact_return(model, baseline_policy(model, action)),
+    EXPECT_NEAR(returns.mean(), exact_return(model, *baseline_player(model, action).controller),
                 4 * returns.standard_error());
   }
 }

@@ -102,6 +102,25 @@ TEST_P(StageValues, AgreeWithThePlainScanWithinAndAcrossBlocks) {
   }
 }
 
+TEST(StageValue, FindsTheBestAtAnyScaleAndBesideAHugePenalty) {
+  for (const double scale : {1e-300, 1e-80, 1.0, 1e38, 1e80}) {
+    Random random(2);
+    Stage stage;
+    for (Index node = 0; node < 300; ++node) {
+      stage.nodes.push_back({.values = to_dense(random_distribution(random, 4), 4)});
+      for (double& value : stage.nodes.back().values) value *= scale;
+      if (node % 3 == 0 && scale == 1) stage.nodes.back().values[0] *= -1e90;
+    }
+    const Blocks blocks(4);
+    const StageValue value(stage, blocks);
+    StageValue::Scratch scratch;
+    for (int trial = 0; trial < 100; ++trial) {
+      const Belief belief = random_distribution(random, 4, 0.7);
+      ASSERT_EQ(value.best(belief, scratch).value, best_node(stage, belief, blocks).value) << scale;
+    }
+  }
+}
+
 TEST(StageValue, TellsApartWhatFloatsCannotAndTakesTheFirstOfEquals) {
   Stage stage;
   for (Index node = 0; node < 100; ++node) {
@@ -172,25 +191,41 @@ TEST(Simulator, ComparesPlayersOnCommonRandomNumbers) {
   const Model model = problem("tiger");
   const Policy policy = solved(model).policy;
   const std::vector players{policy_player(model, policy),
-                            policy_player(model, policy, Play::kController), fixed_player(0)};
+                            policy_player(model, policy, Play::kController),
+                            baseline_player(model, 0)};
   const Simulation result = simulate(model, players, {.episodes = 200});
   EXPECT_GT(result.returns[0].deviation(), 10);
-  EXPECT_EQ(result.differences[0].deviation(), 0);
-  EXPECT_NEAR(result.differences[1].mean(), -20 - result.returns[0].mean(), 1e-3);
+  EXPECT_EQ(result.returns[0].mean(), result.returns[1].mean());
+  EXPECT_NEAR(result.differences[0].estimate().mean, 0, 0.05);
+  EXPECT_NEAR(result.differences[1].estimate().mean, -20 - result.means[0].estimate().mean, 1e-6);
+}
+
+TEST(Simulator, EarnsTheRewardThatWasDrawnEvenIfItsMeanIsZero) {
+  const Model model = model_from(
+      "discount: 0.5 states: 1 actions: 1 observations: 2 T: * identity O: * uniform R: * : * : * "
+      "1 -1");
+  int steps = 0;
+  const auto check = [&](const Step& step) {
+    EXPECT_EQ(step.reward, step.observation == 0 ? 1 : -1);
+    ++steps;
+  };
+  simulate(model, baseline_player(model, 0), {.episodes = 5, .on_step = check});
+  EXPECT_GT(steps, 5 * 10);
 }
 
 TEST(Simulator, StopsAtTheTargetWidth) {
   const Model model = problem("tiger");
-  const Statistics returns =
-      simulate(model, random_player(model), {.episodes = 1'000'000, .steps = 5, .width = 10});
-  const auto [low, high] = returns.interval();
+  const std::vector<Player> players{{baseline_player(model, {}).make_agent}};
+  const Simulation result =
+      simulate(model, players, {.episodes = 1'000'000, .steps = 5, .width = 10});
+  const auto [low, high] = result.means[0].estimate().interval;
   EXPECT_LE(high - low, 10);
   EXPECT_GT(high - low, 9.9);
 }
 
 TEST(Simulator, KeepsTheEpisodesFinishedBeforeAnInterruption) {
   const Model model = problem("tiger");
-  const std::vector players{fixed_player(0)};
+  const std::vector players{baseline_player(model, 0)};
   with_threads(1, [&] {
     int polls = 0;
     const Simulation result =
@@ -204,9 +239,9 @@ TEST(Simulator, RunsUndiscountedEpisodesToTheirGoalOrRefuses) {
   const Model model = model_from(
       "discount: 1 values: cost states: far near goal actions: go stay observations: 1 start: far "
       "T: stay identity T: go 0.999 0.001 0  0 0 1  0 0 1 O: * uniform R: * : far : * : * 1");
-  expect_mean(simulate(model, fixed_player(0), {.episodes = 500}), 1000);
-  EXPECT_THROW(simulate(model, fixed_player(1), {}), InputError);
-  EXPECT_EQ(simulate(model, fixed_player(1), {.steps = 7}).mean(), 7);
+  expect_mean(simulate(model, baseline_player(model, 0), {.episodes = 500}), 1000);
+  EXPECT_THROW(simulate(model, baseline_player(model, 1), {}), InputError);
+  EXPECT_EQ(simulate(model, baseline_player(model, 1), {.steps = 7}).mean(), 7);
 }
 
 TEST(Simulator, DefaultStepsOutlastARewardThatIsLateButHuge) {
@@ -250,9 +285,9 @@ TEST(StochasticController, EarnsItsExactValue) {
 
 TEST(Baselines, HaveTheirClosedFormValuesOnTiger) {
   const Model model = problem("tiger");
-  EXPECT_NEAR(exact_return(model, baseline_policy(model, 0)), -20, 1e-8);
-  EXPECT_NEAR(exact_return(model, baseline_policy(model, {})), -91.0 / 3 * 20, 1e-7);
-  expect_mean(simulate(model, random_player(model), {}), -91.0 / 3 * 20);
+  EXPECT_NEAR(exact_return(model, *baseline_player(model, 0).controller), -20, 1e-8);
+  EXPECT_NEAR(exact_return(model, *baseline_player(model, {}).controller), -91.0 / 3 * 20, 1e-7);
+  expect_mean(simulate(model, baseline_player(model, {}), {}), -91.0 / 3 * 20);
 }
 
 TEST(BeliefFilter, NeverLosesAStateToUnderflow) {

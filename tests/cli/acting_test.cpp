@@ -45,8 +45,8 @@ TEST_F(Acting, SimulateConfirmsACostFromEveryFormat) {
       json("solve", "pump-maintenance", "-o p --gap 0.01 --format alpha,pg,policy,json")["upper"];
   for (const std::string file : {"p.alpha", "p.pg", "p.policy", "p.json"}) {
     const auto result = json("simulate", "pump-maintenance", "--episodes 200 --policy " + file);
-    EXPECT_NEAR(result["mean"], cost, 4 * result["stderr"].get<double>());
-    EXPECT_LT(result["ci95"][0], result["mean"]);
+    EXPECT_NEAR(result["mean"], cost, 4 * result["stderr"].get<double>() + 0.01);
+    EXPECT_LE(result["ci95"][0], result["mean"]);
     EXPECT_EQ(result["episodes"], 200);
   }
   EXPECT_NEAR(json("simulate", "pump-maintenance", "--policy p.alpha --exact")["mean"], cost, 0.01);
@@ -65,15 +65,74 @@ TEST_F(Acting, SimulateComparesTracesAndMeetsAWidth) {
   const auto result = json("simulate", "tiger",
                            "--policy tiger.pg --agent fixed:listen --agent random --steps 2 "
                            "--episodes 3 --quantiles 0.5 --trace t.csv");
-  EXPECT_EQ(result["results"][1]["difference"]["mean"], 0);
+  EXPECT_NEAR(result["results"][1]["difference"]["mean"], 0, 1e-12);
   EXPECT_EQ(result["quantiles"]["0.5"], -1.95);
   const std::string trace = read_text(folder / "t.csv");
   EXPECT_EQ(std::ranges::count(trace, '\n'), 1 + 3 * 2 * 3);
   EXPECT_NE(trace.find("\nfixed:listen,2,1,tiger-"), std::string::npos);
 
   const auto narrow =
-      json("simulate", "tiger", "--policy tiger.alpha --width 4 --seed 3 --threads 1");
-  EXPECT_NEAR(narrow["ci95"][1].get<double>() - narrow["ci95"][0].get<double>(), 3.95, 0.05);
+      json("simulate", "tiger", "--policy tiger.alpha --width 0.02 --seed 3 --threads 1");
+  EXPECT_NEAR(narrow["ci95"][1].get<double>() - narrow["ci95"][0].get<double>(), 0.0199, 0.0001);
+}
+
+TEST_F(Acting, BaselinesGetTheirExactMeansDespiteARareLoss) {
+  for (const char* more : {"--seed=1", "--discount=0.95", "--steps=4"}) {
+    const Outcome outcome =
+        run_program({"pinch", "simulate", project_file("tests/faults/rare-loss.pomdp"), "--agent",
+                     "fixed:safe", "--agent", "fixed:gamble", "--json", more},
+                    folder);
+    const auto results = nlohmann::json::parse(outcome.out)["results"];
+    EXPECT_NEAR(results[0]["mean"], 0.5, 1e-8);
+    EXPECT_NEAR(results[1]["mean"], -3.75, 1e-8);
+    EXPECT_NEAR(results[1]["difference"]["mean"], -4.25, 1e-8);
+    EXPECT_EQ(results[1]["exact"], true);
+  }
+}
+
+TEST_F(Acting, AGoalThatPaysOnceShowsInQuantilesActionsAndEndings) {
+  folder.write("goal.pomdp",
+               "discount: 1 states: away home actions: go wait observations: 1 start: away "
+               "T: go 0.75 0.25 0 1 T: wait identity O: * uniform R: go : away : home : * 1");
+  ASSERT_EQ(run_program({"pinch", "convert", "goal.pomdp", "goal.pomdpx"}, folder).status, 0);
+  for (const char* model : {"goal.pomdp", "goal.pomdpx"}) {
+    const auto result =
+        nlohmann::json::parse(run_program({"pinch", "simulate", model, "--agent", "fixed:go",
+                                           "--quantiles", "0,0.99", "--json"},
+                                          folder)
+                                  .out);
+    EXPECT_NEAR(result["mean"], 1, 1e-9);
+    EXPECT_EQ(result["quantiles"]["0"], 1);
+    EXPECT_EQ(result["quantiles"]["0.99"], 1);
+    EXPECT_NEAR(result["actions"]["go"], 4, 0.5);
+    EXPECT_EQ(result["actions"]["wait"], 0);
+    EXPECT_EQ(result["endings"], nlohmann::json({{"home", 1}}));
+  }
+}
+
+TEST_F(Acting, ATraceNeverReplacesAFileThatAPlayerIsReadFrom) {
+  json("solve", "tiger", "");
+  for (const char* players : {"--policy tiger.alpha", "--agent aems --leaf tiger.alpha",
+                              "--agent pomcp --rollout tiger.pg"}) {
+    for (const char* file : {"tiger.alpha", "./tiger.pg"}) {
+      expect_refusal("simulate", std::string(players) + " --trace " + file,
+                     "the same file as the input");
+    }
+  }
+  folder.write("m.json", read_text(project_file("problems/tiger.pomdp")));
+  EXPECT_EQ(run_program({"pinch", "learn", "m.json", "-o", "m"}, folder).status, 2);
+}
+
+TEST_F(Acting, SolveWarnsOfSuspectRewardsAsCheckDoes) {
+  folder.write("paying.pomdp", "discount: 0.5 states: 2 actions: 1 T: * : * : 1 1 R: * : 1 1");
+  const auto warnings = [&](const std::string& model) {
+    return run_program({"pinch", "solve", model}, folder).err;
+  };
+  EXPECT_NE(
+      warnings(project_file("tests/faults/silent_zero_rewards.pomdp")).find("all rewards are zero"),
+      std::string::npos);
+  EXPECT_NE(warnings("paying.pomdp").find("keeps paying"), std::string::npos);
+  EXPECT_EQ(warnings(project_file("problems/tiger.pomdp")), "");
 }
 
 TEST_F(Acting, PlannersTakeTheirOptions) {
@@ -133,7 +192,8 @@ TEST_F(Acting, MistakesAreRefusedWithTheirCause) {
   expect_refusal("simulate", "", "--policy FILE or --agent NAME");
   expect_refusal("simulate", "--policy other.json", "does not fit the model");
   expect_refusal("simulate", "--policy tiger.alpha --play controller", "no links");
-  expect_refusal("simulate", "--policy tiger.alpha --trace tiger.alpha", "is an input");
+  expect_refusal("simulate", "--policy tiger.alpha --trace tiger.alpha",
+                 "the same file as the input");
   expect_refusal("simulate", "--agent pomdp", "the agents are pomcp");
   expect_refusal("simulate", "--agent fixed:wait", "listen, open-left, open-right");
   expect_refusal("simulate", "--agent aems --rollout random", "only for the agents pomcp");

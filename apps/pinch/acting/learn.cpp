@@ -105,10 +105,8 @@ void learn_and_report(const LearnOptions& options) {
   const std::string prefix = output_prefix(options.prefix, options.common.model, "-learned");
   const std::string policy_file = policy_path(prefix, PolicyFormat::kJson);
   const std::string curve_file = prefix + ".curve.csv";
-  for (const std::string& file : {policy_file, curve_file}) {
-    require_not_an_input(file, {options.common.model});
-    require_writable(file);
-  }
+  require_distinct({policy_file, curve_file}, {options.common.model});
+  for (const std::string& file : {policy_file, curve_file}) require_writable(file);
   const ModelFile file = load_model(options.common.model, options.common.discount);
   const Model& model = file.model;
   const double loaded = uptime();
@@ -126,12 +124,13 @@ void learn_and_report(const LearnOptions& options) {
   // The work is saved, so from here a signal may simply end the program.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
 
-  const Statistics greedy =
-      simulate(model, policy_player(model, std::move(policy)),
+  const std::vector players{policy_player(model, std::move(policy))};
+  const Simulation greedy =
+      simulate(model, players,
                {.steps = learned.steps, .seed = static_cast<std::uint64_t>(options.common.seed)});
-  const Scores scores{.scores = {{policy_file, Estimate::of(greedy)}},
+  const Scores scores{.scores = {player_score(policy_file, greedy, 0, model)},
                       .objective = model.data().objective,
-                      .episodes = greedy.count(),
+                      .episodes = greedy.returns[0].count(),
                       .steps = learned.steps,
                       .interrupted = learned.episodes < options.episodes,
                       .load_seconds = loaded,

@@ -1,6 +1,7 @@
 #include "pinch/acting/named_players.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include <fmt/core.h>
@@ -44,9 +45,8 @@ std::optional<Index> baseline_action(std::string_view name, const Model& model) 
 }
 
 PolicyPlayer baseline(std::string_view name, const Model& model) {
-  const std::optional<Index> action = baseline_action(name, model);
-  return {action ? fixed_player(*action) : random_player(model),
-          std::make_shared<const Policy>(baseline_policy(model, action))};
+  const Player player = baseline_player(model, baseline_action(name, model));
+  return {player, player.controller};
 }
 
 PlannerOptions planner_options(const PlayerOptions& given, const Model& model) {
@@ -165,6 +165,22 @@ void check_players(const PlayerOptions& options) {
         fmt::format("unknown agent {}; the agents are {}", quote(name), agent_names()));
   }
   check_planner_options(options);
+}
+
+std::vector<std::string> player_files(const PlayerOptions& options) {
+  std::vector<std::string> given = options.policies;
+  if (!options.leaf.empty()) given.push_back(options.leaf);
+  if (!options.rollout.empty() && !is_baseline(options.rollout)) given.push_back(options.rollout);
+  // An .alpha file and a .pg file are read together.
+  std::vector<std::string> files = given;
+  for (std::filesystem::path path : given) {
+    if (path.extension() == ".gz") path.replace_extension();
+    if (path.extension() != ".alpha" && path.extension() != ".pg") continue;
+    for (const char* suffix : {".alpha", ".pg", ".alpha.gz", ".pg.gz"}) {
+      files.push_back(std::filesystem::path(path).replace_extension(suffix));
+    }
+  }
+  return files;
 }
 
 NamedPlayers make_players(const PlayerOptions& options, const Model& model,

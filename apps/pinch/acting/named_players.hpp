@@ -36,6 +36,9 @@ std::vector<Argument> player_arguments(PlayerOptions& options);
 /// Throws an `InputError` for what can be seen to be wrong before the model is read.
 void check_players(const PlayerOptions& options);
 
+/// The files that the players are read from.
+std::vector<std::string> player_files(const PlayerOptions& options);
+
 /// The policies first, then the agents. The lists run in step.
 struct NamedPlayers {
   std::vector<std::string> names;

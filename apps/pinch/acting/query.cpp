@@ -7,10 +7,10 @@
 
 #include "base/parallel.hpp"
 #include "common/arguments.hpp"
+#include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/models/values.hpp"
-#include "io/text/json_field.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/named_players.hpp"
 #include "pinch/acting/query_session.hpp"
@@ -33,7 +33,7 @@ double parse_probability(std::string_view word) {
   const std::optional<double> number = to_number(word);
   const std::string fault = number ? probability_fault(*number) : why_not_a_number(word);
   if (!number || !fault.empty()) throw InputError("--belief: " + fault);
-  return *number;
+  return as_probability(*number);
 }
 
 Belief parse_belief(std::string_view text, const Model& model) {
@@ -124,8 +124,7 @@ void serve(QuerySession& session, const Model& model, bool json) {
       handle_line(session, words, model);
       send(answer());
     } catch (const InputError& error) {
-      send(json ? fmt::format("{{\"error\":{}}}\n", json_string(error.what()))
-                : fmt::format("error: {}\n", error.what()));
+      send(json ? json_text({{"error", error.what()}}) : fmt::format("error: {}\n", error.what()));
     }
   }
 }

@@ -12,8 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string describe(const Estimate& estimate, bool exact) {
-  if (exact) return fmt::format("{:.9g}", estimate.mean);
+std::string describe(const Estimate& estimate) {
+  if (estimate.exact) return fmt::format("{:.9g}  (exact)", estimate.mean);
   if (std::isnan(estimate.standard_error)) return fmt::format("{:.6g}", estimate.mean);
   const auto [low, high] = estimate.interval;
   return fmt::format("{:.6g} +- {:.3g}  (95%: {:.6g} to {:.6g})", estimate.mean, (high - low) / 2,
@@ -21,8 +21,10 @@ std::string describe(const Estimate& estimate, bool exact) {
 }
 
 Json to_object(const Estimate& estimate) {
-  return {
-      {"mean", estimate.mean}, {"stderr", estimate.standard_error}, {"ci95", estimate.interval}};
+  return {{"mean", estimate.mean},
+          {"stderr", estimate.standard_error},
+          {"ci95", estimate.interval},
+          {"exact", estimate.exact}};
 }
 
 Json to_object(const PlayerScore& score) {
@@ -32,10 +34,30 @@ Json to_object(const PlayerScore& score) {
     object["quantiles"][fmt::format("{}", share)] = value;
   }
   if (score.difference) object["difference"] = to_object(*score.difference);
+  if (!score.actions.empty()) {
+    // Names are distinct, and adding them one by one would search the object each time.
+    object["actions"] = Json::object_t(score.actions.begin(), score.actions.end());
+    object["endings"] = Json::object_t(score.endings.begin(), score.endings.end());
+  }
   return object;
 }
 
 }  // namespace
+
+PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
+                         const Model& model) {
+  PlayerScore score{std::move(name), simulation.means[player].estimate()};
+  if (player > 0) score.difference = simulation.differences[player - 1].estimate();
+  const auto episodes = static_cast<double>(simulation.returns[player].count());
+  const EpisodeCounts& counts = simulation.counts[player];
+  for (Index action = 0; action < model.actions(); ++action) {
+    score.actions.emplace_back(model.data().actions[action], counts.actions[action] / episodes);
+  }
+  for (const auto& [state, count] : counts.endings) {
+    score.endings.emplace_back(model.data().states[state], count / episodes);
+  }
+  return score;
+}
 
 std::string as_text(const Scores& scores) {
   const bool exact = scores.episodes == 0;
@@ -58,9 +80,9 @@ std::string as_text(const Scores& scores) {
   const char* unit = scores.objective == Objective::kCost ? "mean cost" : "mean";
   for (const PlayerScore& score : scores.scores) {
     if (scores.scores.size() > 1) text += fmt::format("\n{}\n", printable(score.name));
-    text += fmt::format("{:<12}{}\n", unit, describe(score.value, exact));
+    text += fmt::format("{:<12}{}\n", unit, describe(score.value));
     if (score.difference) {
-      text += fmt::format("less first  {}\n", describe(*score.difference, exact));
+      text += fmt::format("less first  {}\n", describe(*score.difference));
     }
     if (!score.quantiles.empty()) text += "quantiles ";
     for (const auto& [share, value] : score.quantiles) {

@@ -1,37 +1,32 @@
 // What `pinch simulate` and `pinch learn` print.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "agents/statistics.hpp"
+#include "agents/simulator.hpp"
 #include "pinch/acting/named_players.hpp"
 #include "pinch/model.hpp"
 
 namespace pinch::app {
-
-/// A mean and how well it is known; NaN where that cannot be said.
-struct Estimate {
-  double mean;
-  double standard_error;
-  std::array<double, 2> interval;
-
-  static Estimate of(const Statistics& sample) {
-    return {sample.mean(), sample.standard_error(), sample.interval()};
-  }
-  static Estimate exactly(double value) { return {value, 0, {value, value}}; }
-};
 
 struct PlayerScore {
   std::string name;
   Estimate value;
   std::optional<Estimate> difference;                ///< From the first score.
   std::vector<std::pair<double, double>> quantiles;  ///< Shares and their returns.
+  /// By name: how often an episode takes each action, and the share that end in each absorbing
+  /// state.
+  std::vector<std::pair<std::string, double>> actions;
+  std::vector<std::pair<std::string, double>> endings;
 };
+
+/// All but the quantiles.
+PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
+                         const Model& model);
 
 /// What `pinch learn` did before its policy was scored.
 struct Training {

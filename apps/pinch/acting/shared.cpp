@@ -1,7 +1,6 @@
 #include "pinch/acting/shared.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -32,14 +31,6 @@ Index find_name(const Names& names, std::string_view word, std::string_view noun
   }
   throw InputError(fmt::format("the model has no {} {}; its {}s are {}{}", noun, quote(word), noun,
                                choices, names.named() && names.size() > kListed ? ", ..." : ""));
-}
-
-void require_not_an_input(const std::string& output, const std::vector<std::string>& inputs) {
-  for (const std::string& input : inputs) {
-    if (std::error_code missing; std::filesystem::equivalent(output, input, missing)) {
-      throw InputError(fmt::format("{} is an input, so it cannot also be an output", output));
-    }
-  }
 }
 
 }  // namespace pinch::app

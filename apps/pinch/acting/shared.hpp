@@ -29,7 +29,4 @@ void show_episodes(StatusLine& line, double share, std::int64_t episodes, double
 /// Looks up a name or an index. Throws an `InputError` that lists the choices.
 Index find_name(const Names& names, std::string_view word, std::string_view noun);
 
-/// Throws an `InputError` if writing `output` would destroy one of the inputs.
-void require_not_an_input(const std::string& output, const std::vector<std::string>& inputs);
-
 }  // namespace pinch::app

@@ -60,8 +60,9 @@ void check(const SimulateOptions& options) {
     throw InputError("--exact values a policy as a controller, so it takes no other --play");
   }
   if (options.trace.empty()) return;
-  require_not_an_input(options.trace, {options.common.model});
-  require_not_an_input(options.trace, options.players.policies);
+  std::vector<std::string> inputs = player_files(options.players);
+  inputs.push_back(options.common.model);
+  require_distinct({options.trace}, {inputs.begin(), inputs.end()});
   require_writable(options.trace);
 }
 
@@ -104,7 +105,7 @@ Simulation play(const Model& model, const NamedPlayers& named, const SimulateOpt
   }
   StatusLine line;
   simulation.on_episode = [&](const Simulation& so_far) {
-    const Statistics& first = so_far.returns[0];
+    const Statistics& first = so_far.means[0].sample;
     double share = static_cast<double>(first.count()) / static_cast<double>(simulation.episodes);
     if (options.width) share = std::max(share, std::pow(*options.width / so_far.rough_width(), 2));
     show_episodes(line, share, first.count(), first.mean());
@@ -128,8 +129,7 @@ Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptio
                 .steps = simulation.steps,
                 .interrupted = simulation.interrupted};
   for (std::size_t index = 0; index < named.names.size(); ++index) {
-    PlayerScore score{named.names[index], Estimate::of(simulation.returns[index])};
-    if (index > 0) score.difference = Estimate::of(simulation.differences[index - 1]);
+    PlayerScore score = player_score(named.names[index], simulation, index, model);
     for (const double share : quantile_shares(options)) {
       score.quantiles.emplace_back(share, simulation.returns[index].quantile(share));
     }
@@ -169,8 +169,9 @@ Command simulate_command() {
                        "Also show these quantiles of the return, such as 0.05,0.5,0.95", "Q,..."}),
       {"--trace", &options->trace, "Write every step to this CSV file", "FILE"},
       {"--expected-rewards", &options->expected_rewards,
-       "Earn the belief's mean reward: the same mean, usually with less spread"},
-      {"--exact", &options->exact, "Solve for a controller's value instead of sampling it"}};
+       "In quantiles and traces, earn the belief's mean reward instead of the drawn one"},
+      {"--exact", &options->exact,
+       "Solve for a policy's value as a controller, and play no episodes"}};
   return {
       .name = "simulate",
       .summary = "Play policies and agents, and estimate what they earn",

@@ -5,6 +5,7 @@
 
 #include "agents/learning/table_agent.hpp"
 #include "agents/world.hpp"
+#include "model/outcome_rewards.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch {
@@ -30,7 +31,9 @@ class Learner {
       const Index choice = random_.uniform() < options_.exploration
                                ? random_.below(choices_)
                                : greedy_choice(values_of(row), random_);
-      const Transition next = world_.step(state, choice % model.actions(), random_);
+      const Index action = choice % model.actions();
+      Transition next = world_.step(state, action, random_);
+      next.reward = drawn_reward(model, action, state, next.state, next.observation);
       visits_.push_back({row, choice, next.reward});
       state = next.state;
       const bool over = world_.over(state);

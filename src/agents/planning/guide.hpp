@@ -48,6 +48,12 @@ class Guide {
 
   ValueBounds bounds_at(SparseView belief, Scratch& scratch) const;
 
+  /// The lower bound alone, and the number of its vectors.
+  double lower(SparseView belief, Scratch& scratch) const {
+    return lower_->best(belief, scratch.lower).value;
+  }
+  std::size_t vectors() const { return lower_->stage().nodes.size(); }
+
   /// An upper bound for each action; it lasts until the scratch is used again.
   std::span<const double> upper_by_action(SparseView belief, Scratch& scratch) const;
 

@@ -37,13 +37,22 @@ std::vector<std::string_view> Planners::names() {
 Player Planners::player(std::string_view name) {
   const PlannerKind& kind = *std::ranges::find(kKinds, name, &PlannerKind::name);
   const PlannerOptions& options = context_->options;
-  if (!context_->guide && !(kind.takes_rollouts && options.rollout)) {
+  const bool guided = !(kind.takes_rollouts && options.rollout);
+  if (guided && !context_->guide) {
     context_->guide.emplace(context_->model, GuideOptions{.solve = options.solve_first,
                                                           .timed = options.step_seconds.has_value(),
                                                           .leaf = options.leaf,
                                                           .interrupted = options.interrupted});
   }
-  return {[make = kind.make, context = context_] { return make(context); }};
+  Player player{[make = kind.make, context = context_] { return make(context); }};
+  if (!guided) return player;
+  player.make_value = [context = context_] {
+    return [context, scratch = Guide::Scratch()](SparseView belief, Index) mutable {
+      return context->guide->lower(belief, scratch);
+    };
+  };
+  player.vectors = context_->guide->vectors();
+  return player;
 }
 
 std::optional<ValueBounds> Planners::start_bounds() const {
