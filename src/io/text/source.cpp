@@ -7,13 +7,13 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <new>
 #include <utility>
 
 #include <boost/endian/conversion.hpp>
-#include <boost/iostreams/device/array.hpp>
-#include <boost/iostreams/filter/gzip.hpp>
-#include <boost/iostreams/filtering_streambuf.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include "io/text/limits.hpp"
 #include "io/text/words.hpp"
@@ -22,6 +22,7 @@ namespace pinch {
 namespace {
 
 constexpr std::size_t kChunkBytes = 1 << 16;
+constexpr std::string_view kGzipMark = "\x1F\x8B";
 
 void require_at_most(std::size_t bytes, std::size_t limit, const std::string& name,
                      std::string_view verb) {
@@ -62,27 +63,37 @@ std::size_t declared_size(const std::string& packed) {
   return size / kBestRatio <= packed.size() ? size : 0;
 }
 
+/// As gzip does, takes several members in a row, and the zeros that pad a file from tape or `dd`.
 std::string unpack(const std::string& packed, const std::string& name) {
-  namespace io = boost::iostreams;
-  io::filtering_istreambuf stream;
-  stream.push(io::gzip_decompressor(io::gzip::default_window_bits, kChunkBytes), kChunkBytes);
-  stream.push(io::array_source(packed.data(), packed.size()));
+  constexpr int kGzipWindowBits = 16 + MAX_WBITS;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(packed.data())};
+  if (inflateInit2(&stream, kGzipWindowBits) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
 
   std::string text;
   const std::size_t expected = declared_size(packed);
   require_at_most(expected, kMaxUnpackedBytes, name, "is cut short, or unpacks to");
   text.reserve(expected);
   std::array<char, kChunkBytes> chunk;
-  try {
-    while (const auto count = static_cast<std::size_t>(stream.sgetn(chunk.data(), chunk.size()))) {
-      require_at_most(text.size() + count, kMaxUnpackedBytes, name, "unpacks to");
-      text.append(chunk.data(), count);
-      if (std::memchr(chunk.data(), 0, count) != nullptr) break;  // Enough to refuse it as binary.
+  for (std::string_view rest = packed; true;) {
+    const std::size_t offered = std::min(rest.size(), kChunkBytes);
+    stream.avail_in = static_cast<uInt>(offered);
+    stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
+    stream.avail_out = kChunkBytes;
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw InputError(
+          fmt::format("cannot unpack {}: its gzip data is damaged or cut short", name));
     }
-  } catch (const std::ios_base::failure&) {
-    throw InputError(fmt::format("cannot unpack {}: its gzip data is damaged or cut short", name));
+    rest.remove_prefix(offered - stream.avail_in);
+    const std::size_t count = kChunkBytes - stream.avail_out;
+    require_at_most(text.size() + count, kMaxUnpackedBytes, name, "unpacks to");
+    text.append(chunk.data(), count);
+    if (std::memchr(chunk.data(), 0, count) != nullptr) return text;  // It is refused as binary.
+    if (status != Z_STREAM_END) continue;
+    if (rest.find_first_not_of('\0') == std::string_view::npos) return text;
+    inflateReset(&stream);
   }
-  return text;
 }
 
 bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
@@ -149,7 +160,7 @@ void Source::fail(std::size_t offset, std::string_view message) const {
 Source read_source(const std::string& path) {
   std::string name = path == "-" ? "<stdin>" : path;
   std::string bytes = read_bytes(path, name);
-  if (bytes.starts_with("\x1F\x8B")) bytes = unpack(bytes, name);
+  if (bytes.starts_with(kGzipMark)) bytes = unpack(bytes, name);
   return {std::move(bytes), std::move(name)};
 }
 

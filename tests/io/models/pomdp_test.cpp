@@ -261,6 +261,11 @@ TEST(PomdpReader, ReadsGzipAndRefusesWhatItCannotRead) {
   EXPECT_TRUE(
       read_model(folder.write("b", gzipped(kClean.substr(0, 99)) + gzipped(kClean.substr(99))))
           .model.data() == parsed(kClean));
+  for (const std::size_t zeros : {1, 3, 512, 100'000}) {
+    EXPECT_TRUE(read_model(folder.write("padded", packed + std::string(zeros, 0))).model.data() ==
+                parsed(kClean));
+  }
+  EXPECT_THROW(read_model(folder.write("junk", packed + std::string(9, 0) + "x")), InputError);
   for (const std::size_t kept : {std::size_t{2}, packed.size() / 2, packed.size() - 1}) {
     EXPECT_THROW(read_model(folder.write("c", packed.substr(0, kept))), InputError) << kept;
   }
