@@ -8,11 +8,6 @@
 #include "base/random.hpp"
 
 namespace pinch {
-namespace {
-
-constexpr double kTouching = 1e-13;
-
-}  // namespace
 
 Envelope::Envelope(std::span<const double> first, Effort& effort)
     : states_(static_cast<Index>(first.size())), effort_(&effort), vectors_(states_) {

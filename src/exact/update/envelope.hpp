@@ -16,6 +16,9 @@ namespace pinch {
 
 class Envelope {
  public:
+  /// A vector within this share of a vertex's height only touches it, so heights are no finer.
+  static constexpr double kTouching = 1e-13;
+
   /// The vertices are the corners, numbered as their states.
   Envelope(std::span<const double> first, Effort& effort);
 

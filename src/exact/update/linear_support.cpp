@@ -67,7 +67,7 @@ class LinearSupport {
   void measure(const Envelope& envelope, Index vertex) {
     const double value = best_action(to_sparse(envelope.position(vertex))).first;
     errors_.resize(envelope.capacity());
-    errors_[vertex] = value - kRelativeRounding * std::abs(value) - envelope.height(vertex);
+    errors_[vertex] = value - Envelope::kTouching * std::abs(value) - envelope.height(vertex);
     if (errors_[vertex] > epsilon_) worst_.emplace(errors_[vertex], vertex);
   }
 

@@ -68,7 +68,9 @@ void DiscountedIteration::step(double target) {
       largest_excess(vectors_of(function_.stage), vectors_, epsilon_, exact_->effort()).bound;
   const double discount = model_->discount();
   const double error = (function_.loss + discount * residual_) / (1 - discount);
-  upper_ = std::min(upper_, start_value(function_.stage, *model_) + error);
+  // After a start as low as a huge penalty, the error cancels the value, and leaves its rounding.
+  const double rounding = 100 * kRelativeRounding * error / (1 - discount);
+  upper_ = std::min(upper_, start_value(function_.stage, *model_) + error + rounding);
 
   closed_ = close_graph(*model_, function_, vectors_, epsilon_, exact_->effort());
   evaluate(closed_, target);
@@ -119,7 +121,7 @@ void DiscountedIteration::evaluate(Stage& controller, double target) {
   evaluate_controller(*model_, Blocks(model_->states()), controller, {epsilon_ / 10, spend});
   const double value = start_value(controller, *model_);
   if (value >= std::min(lower_, upper_ - target)) {
-    controller_ = controller;
+    controller_ = Stage(controller);  // A copy that fails must leave the old one whole.
     lower_ = value;
   }
 }
