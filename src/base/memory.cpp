@@ -65,6 +65,15 @@ void spend_reserve() {
   std::set_new_handler(nullptr);  // The next failure throws.
 }
 
+void take_reserve() {
+  const std::lock_guard lock(reserve.mutex);
+  if (reserve.start != MAP_FAILED) return;
+  reserve.start = mmap(nullptr, reserve.bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (reserve.start != MAP_FAILED) reserve.spent = false;
+  std::set_new_handler(spend_reserve);
+}
+
 }  // namespace
 
 std::size_t resident_bytes() {
@@ -85,19 +94,27 @@ std::size_t allowed_bytes(std::optional<double> megabytes) {
   return std::min(static_cast<std::size_t>(bytes), control_group_bytes());
 }
 
-void release_free_memory() { malloc_trim(0); }
+void release_free_memory() {
+  malloc_trim(0);
+  if (reserve.spent) take_reserve();
+}
 
 std::size_t working_bytes(std::size_t limit) {
   constexpr std::size_t kForWriting = 3 << 20;
   return reserve.spent ? 0 : limit - std::min(limit, kForWriting + limit / 50);
 }
 
-MemoryReserve::MemoryReserve() : earlier_handler_(std::set_new_handler(spend_reserve)) {
+MemoryReserve::MemoryReserve() : earlier_handler_(std::get_new_handler()) {
   constexpr std::size_t kWithoutLimit = std::size_t{256} << 20;
   const std::size_t limit = address_space_bytes();
   reserve.bytes = limit == kUnlimited ? kWithoutLimit : limit / 5;
-  reserve.start = mmap(nullptr, reserve.bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (limit != kUnlimited) {
+    // Each thread's arena takes 64 MB of addresses, and a thread that gets none crawls.
+    constexpr std::size_t kBytesPerArena = std::size_t{512} << 20;
+    mallopt(M_ARENA_MAX,
+            static_cast<int>(std::clamp<std::size_t>(limit / kBytesPerArena, 1, 1024)));
+  }
+  take_reserve();
 }
 
 MemoryReserve::~MemoryReserve() {

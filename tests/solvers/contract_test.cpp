@@ -45,37 +45,6 @@ Interval optimum(const Model& model) {
   return {value - rest, value + rest};
 }
 
-double backed_up_value(const Model& model, const StochasticController& controller, const Move& move,
-                       Index state) {
-  double future = 0;
-  for (const auto& [next, moved] : model.transitions(move.action, state)) {
-    for (const auto& [observation, seen] : model.emissions(move.action, next)) {
-      if (move.next(observation).empty()) return -kInfinity;
-      for (const auto& [node, drawn] : move.next(observation)) {
-        future += moved * seen * drawn * controller.nodes.at(node).values[next];
-      }
-    }
-  }
-  return model.reward(move.action, state) + model.discount() * future;
-}
-
-/// As `test::largest_unearned_value`, for stochastic controllers too.
-double largest_unearned_value(const Model& model, const Policy& policy) {
-  const auto* controller = std::get_if<StochasticController>(&policy.form);
-  if (controller == nullptr) return test::largest_unearned_value(model, policy);
-  double largest = 0;
-  for (const StochasticNode& node : controller->nodes) {
-    for (Index state = 0; state < model.states(); ++state) {
-      double earned = 0;
-      for (const Move& move : node.moves) {
-        earned += move.probability * backed_up_value(model, *controller, move, state);
-      }
-      largest = std::max(largest, node.values[state] - earned);
-    }
-  }
-  return largest;
-}
-
 class Contract : public testing::TestWithParam<std::string> {
  protected:
   const Method method_ = find_method(GetParam());
@@ -88,7 +57,7 @@ class Contract : public testing::TestWithParam<std::string> {
     if (!lower) return;
     EXPECT_LE(*lower, value.most + kRounding);
     EXPECT_LE(*lower, start_value(result.policy, model) + kRounding);
-    EXPECT_LE(largest_unearned_value(model, result.policy), kRounding);
+    EXPECT_LE(test::largest_unearned_value(model, result.policy), kRounding);
   }
 };
 

@@ -27,6 +27,34 @@ double backed_up_value(const Model& model, const Blocks& blocks, const Node& nod
   return model.reward(node.action, state) + model.discount() * future;
 }
 
+double backed_up_value(const Model& model, const StochasticController& controller, const Move& move,
+                       Index state) {
+  double future = 0;
+  for (const auto& [next, moved] : model.transitions(move.action, state)) {
+    for (const auto& [observation, seen] : model.emissions(move.action, next)) {
+      if (move.next(observation).empty()) return -kInfinity;
+      for (const auto& [node, drawn] : move.next(observation)) {
+        future += moved * seen * drawn * controller.nodes.at(node).values[next];
+      }
+    }
+  }
+  return model.reward(move.action, state) + model.discount() * future;
+}
+
+double largest_unearned_value(const Model& model, const StochasticController& controller) {
+  double largest = 0;
+  for (const StochasticNode& node : controller.nodes) {
+    for (Index state = 0; state < model.states(); ++state) {
+      double earned = 0;
+      for (const Move& move : node.moves) {
+        earned += move.probability * backed_up_value(model, controller, move, state);
+      }
+      largest = std::max(largest, node.values[state] - earned);
+    }
+  }
+  return largest;
+}
+
 }  // namespace
 
 SparseVector random_distribution(Random& random, Index size, double density) {
@@ -102,6 +130,9 @@ double brute_force_value(const Model& model, Index steps) {
 }
 
 double largest_unearned_value(const Model& model, const Policy& policy) {
+  if (const auto* controller = std::get_if<StochasticController>(&policy.form)) {
+    return largest_unearned_value(model, *controller);
+  }
   double largest = 0;
   for (std::size_t index = 0; index < policy.stages.size(); ++index) {
     const Stage& stage = policy.stages[index];

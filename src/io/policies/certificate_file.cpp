@@ -189,7 +189,7 @@ void write_certificate(const std::filesystem::path& path, const Certificate& cer
   transfer(sink, certificate);
   sink.number(sink.flush());
   sink.flush();
-  file.commit();
+  file.commit_durably();
 }
 
 std::optional<double> overriding_discount(const std::string& path) {

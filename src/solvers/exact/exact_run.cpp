@@ -1,5 +1,6 @@
 #include "solvers/exact/exact_run.hpp"
 
+#include <new>
 #include <utility>
 
 namespace pinch {
@@ -17,6 +18,8 @@ void ExactRun::attempt(const std::function<void()>& work) {
   } catch (const Exhausted& exhausted) {
     if (exhausted.cause == Exhausted::Cause::kWork) reason_ = StopReason::kIterationLimit;
     if (exhausted.cause == Exhausted::Cause::kMemory) reason_ = StopReason::kMemoryLimit;
+  } catch (const std::bad_alloc&) {
+    reason_ = StopReason::kMemoryLimit;
   }
 }
 

@@ -48,9 +48,9 @@ class FiniteHorizon {
     do {
       ValueFunction function =
           update.apply(stages_.empty() ? terminal_ : vectors_of(stages_.back()), epsilon);
-      loss_ = function.loss + model_->discount() * loss_;
-      vectors_ += function.stage.nodes.size();
       stages_.push_back(std::move(function.stage));
+      loss_ = function.loss + model_->discount() * loss_;
+      vectors_ += stages_.back().nodes.size();
     } while (!report() && stages_.size() < horizon_);
   }
 
