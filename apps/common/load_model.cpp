@@ -1,5 +1,7 @@
 #include "common/load_model.hpp"
 
+#include <fmt/format.h>
+
 #include "common/program.hpp"
 
 namespace pinch::app {
@@ -7,6 +9,8 @@ namespace pinch::app {
 ModelFile load_model(const std::string& path, std::optional<double> discount) {
   ModelFile file = read_model(path, {.discount = discount});
   for (const std::string& warning : file.warnings) warn(warning);
+  log_step(fmt::format("read {}: {} states, {} actions, {} observations", path, file.model.states(),
+                       file.model.actions(), file.model.observations()));
   return file;
 }
 
@@ -18,6 +22,7 @@ PolicyFile load_policy(const Source& source, const Model& model, PolicyUse use) 
   try {
     PolicyFile file = read_policy_file(source, model, use);
     for (const std::string& warning : file.warnings) warn(warning);
+    log_step("read " + source.name());
     return file;
   } catch (const DiscountError& error) {
     throw InputError(std::string(error.what()) + "; give --discount to say which one you mean");

@@ -16,10 +16,11 @@ namespace {
 constexpr const char* kWipeLine = "\r\033[K";
 constexpr double kRedrawSeconds = 0.1;
 
+bool wanted() { return verbosity() == Verbosity::kNormal && isatty(STDERR_FILENO) != 0; }
+
 }  // namespace
 
-StatusLine::StatusLine()
-    : next_seconds_(isatty(STDERR_FILENO) != 0 ? uptime() + kRedrawSeconds : kInfinity) {}
+StatusLine::StatusLine() : next_seconds_(wanted() ? uptime() + kRedrawSeconds : kInfinity) {}
 
 StatusLine::~StatusLine() {
   if (shown_) std::fputs(kWipeLine, stderr);
@@ -30,7 +31,8 @@ bool StatusLine::due() const { return next_seconds_ < kInfinity && uptime() >= n
 void StatusLine::show(std::string_view text) {
   next_seconds_ = uptime() + kRedrawSeconds;
   shown_ = true;
-  fmt::print(stderr, "{}{}", kWipeLine, text);
+  // `fmt::print` would throw once the terminal has hung up, before the work is saved.
+  std::fputs(fmt::format("{}{}", kWipeLine, text).c_str(), stderr);
 }
 
 void StatusLine::show(double share, std::string_view text) {
