@@ -1,6 +1,8 @@
 #include "appl/options.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "agents/players.hpp"
@@ -8,6 +10,8 @@
 #include "common/command.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
+#include "common/stale_files.hpp"
+#include "io/text/atomic_file.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch::app::appl {
@@ -15,14 +19,21 @@ namespace {
 
 constexpr double kMostSteps = 1e9;
 
+/// Clients write zero, a negative number or `Inf` for no limit.
+Argument limit(Argument argument) {
+  argument.least = -kInfinity;
+  argument.most = kInfinity;
+  return argument;
+}
+
 std::vector<Argument> solving_arguments(Options& options) {
   return {{"-p,--precision", &options.precision, "Stop once the bounds are this close", "GAP", 0},
-          {"--timeout", &options.timeout, "Stop after solving for this long", "SECONDS", 0},
-          {"--memory", &options.memory, "Stop before using more memory than this", "MB", 0, 1e12},
-          {"--trials", &options.trials, "Stop after this many iterations", "N", 0},
+          limit({"--timeout", &options.timeout, "Stop after solving for this long", "SECONDS"}),
+          limit({"--memory", &options.memory, "Stop before using more memory than this", "MB"}),
+          limit({"--trials", &options.trials, "Stop after this many iterations", "N"}),
           {"-o,--output", &options.output, "The policy file to write", "FILE"},
-          {"--policy-interval", &options.policy_interval, "Also write the policy so far this often",
-           "SECONDS", 0},
+          limit({"--policy-interval", &options.policy_interval,
+                 "Also write the policy so far this often", "SECONDS"}),
           {"--qmdp,--mdp", &options.qmdp, "Write the vectors of the QMDP bound instead"},
           {"--fib", &options.fib, "Write the vectors of the fast informed bound instead"}};
 }
@@ -105,21 +116,57 @@ std::string completed(const std::string& word, const std::vector<std::string>& n
   return *std::ranges::find_if(names, fits) + word.substr(prefix.size());
 }
 
+/// What `-o` names, among words that may not parse.
+std::string named_output(const std::vector<std::string>& words) {
+  std::string path = Options{}.output;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    if (word == "-o" || word == "--output") {
+      if (at + 1 < words.size()) path = words[++at];
+    } else if (word.starts_with("--output=")) {
+      path = word.substr(word.find('=') + 1);
+    } else if (word.starts_with("-o")) {
+      path = word.substr(2);
+    }
+  }
+  return path;
+}
+
+bool is_policy(const std::string& path) {
+  std::string head(512, '\0');
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(path, missing)) {
+    std::ifstream(path).read(head.data(), std::ssize(head));
+  }
+  return head.find("<Policy") != std::string::npos;
+}
+
 }  // namespace
 
 int run(const Program& program, int argc, const char* const* argv) {
-  return run_program(program.name, [&] {
+  StaleFiles stale;
+  const int status = run_program(program.name, [&] {
     Options options;
+    bool parsed = false;
+    const auto run_body = [&] {
+      parsed = true;
+      const std::vector<std::filesystem::path> inputs{options.model, options.policy_file};
+      if (program.result_file) {
+        stale.watch({program.result_file(options)}, inputs);
+        require_distinct({program.result_file(options)}, inputs);
+      } else {
+        require_distinct({options.trace_file, options.state_map}, inputs);
+      }
+      program.body(options);
+      return kSuccess;
+    };
     const Command command{
         .name = program.name,
         .summary = program.summary,
         .arguments = all_arguments(program, options),
-        .run =
-            [&] {
-              program.body(options);
-              return kSuccess;
-            },
-        .footer = "This is Pinch, standing in for the APPL program of the same name."};
+        .run = run_body,
+        .footer = "This is Pinch, standing in for the APPL program of the same name.",
+        .last_value_wins = true};
     const std::vector<std::string> names = long_names(command.arguments);
     std::vector<std::string> words(argv, argv + argc);
     std::vector<const char*> pointers;
@@ -127,8 +174,15 @@ int run(const Program& program, int argc, const char* const* argv) {
       word = completed(word, names);
       pointers.push_back(word.c_str());
     }
-    return run_command(command, argc, pointers.data());
+    const int outcome = run_command(command, argc, pointers.data());
+    if (!parsed && argc > 1 && program.topics == std::vector{Topic::kSolving}) {
+      // On a bad command line, what follows -o may be anything, such as the model.
+      if (const std::string path = named_output(words); is_policy(path)) stale.watch({path}, {});
+    }
+    return outcome;
   });
+  if (status != kSuccess) stale.set_aside_unchanged();
+  return status;
 }
 
 Player load_player(const Model& model, const Options& options) {

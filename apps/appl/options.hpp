@@ -50,6 +50,8 @@ struct Program {
   std::string summary;
   std::vector<Topic> topics;  ///< Those that it shows in its help, and whose files it requires.
   std::function<void(const Options&)> body;
+  /// The file that it makes, which a failed run must not leave from an earlier one.
+  std::function<std::string(const Options&)> result_file;
 };
 
 /// Returns the exit status.

@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
   return run({"polgraph",
               "Draws the beliefs that a policy reaches, as a Graphviz file.",
               {Topic::kPolicy, Topic::kGraph},
-              polgraph},
+              polgraph,
+              &Options::graph_file},
              argc, argv);
 }

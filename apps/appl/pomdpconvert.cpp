@@ -9,10 +9,12 @@
 namespace pinch::app::appl {
 namespace {
 
+std::string converted_path(const Options& options) { return options.model + 'x'; }
+
 void pomdpconvert(const Options& options) {
   fmt::print("input file   : {}\n", options.model);
   const Model model = load_model(options.model).model;
-  AtomicFile file(options.model + 'x');
+  AtomicFile file(converted_path(options));
   std::ranges::for_each(write_model(model, ModelFormat::kPomdpx, file.drain()), note);
   file.commit();
 }
@@ -22,6 +24,10 @@ void pomdpconvert(const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace pinch::app::appl;
-  return run({"pomdpconvert", "Writes MODEL.pomdp again as MODEL.pomdpx.", {}, pomdpconvert}, argc,
-             argv);
+  return run({"pomdpconvert",
+              "Writes MODEL.pomdp again as MODEL.pomdpx.",
+              {},
+              pomdpconvert,
+              converted_path},
+             argc, argv);
 }

@@ -1,4 +1,4 @@
-#include <cstdio>
+#include <exception>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -11,6 +11,7 @@
 #include "io/policies/policy_file.hpp"
 #include "io/text/atomic_file.hpp"
 #include "solvers/registry.hpp"
+#include "solvers/salvage.hpp"
 
 namespace pinch::app::appl {
 namespace {
@@ -24,7 +25,7 @@ class BoundsTable {
   void show(Progress progress) {
     progress.seconds = uptime() - started_;
     if (!opened_) {
-      fmt::print("  initialization time : {:.2f}s\n\n", progress.seconds);
+      print_now(fmt::format("  initialization time : {:.2f}s\n\n", progress.seconds));
       print_header();
       opened_ = true;
     }
@@ -38,13 +39,13 @@ class BoundsTable {
     next_seconds_ = 0;
     show({result.iterations, result.bounds, result.policy.first_stage().nodes.size(),
           latest_.beliefs});
-    fmt::print("{:-<79}\n\n", "");
+    print_now(fmt::format("{:-<79}\n\n", ""));
   }
 
   void print_summary() const {
     print_header();
     print_row();
-    fmt::print("{:-<79}\n\n", "");
+    print_now(fmt::format("{:-<79}\n\n", ""));
   }
 
   std::int64_t iteration() const { return latest_.iteration; }
@@ -52,19 +53,18 @@ class BoundsTable {
 
  private:
   static void print_header() {
-    fmt::print(
+    print_now(fmt::format(
         "{0:-<79}\n Time   |#Trial |#Backup |LBound    |UBound    |Precision  |#Alphas |#Beliefs  "
         "\n{0:-<79}\n",
-        "");
+        ""));
   }
 
   void print_row() const {
     const Bounds bounds = latest_.bounds.in_own_units(model_);
-    fmt::print(" {:<7.2f} {:<7} {:<8} {:<10g} {:<10g} {:<11g} {:<8} {:<8} \n", latest_.seconds,
-               latest_.iteration, latest_.iteration, bounds.lower.value_or(-kInfinity),
-               bounds.upper.value_or(kInfinity), bounds.gap().value_or(kInfinity), latest_.vectors,
-               latest_.beliefs);
-    std::fflush(stdout);
+    print_now(fmt::format(" {:<7.2f} {:<7} {:<8} {:<10g} {:<10g} {:<11g} {:<8} {:<8} \n",
+                          latest_.seconds, latest_.iteration, latest_.iteration,
+                          bounds.lower.value_or(-kInfinity), bounds.upper.value_or(kInfinity),
+                          bounds.gap().value_or(kInfinity), latest_.vectors, latest_.beliefs));
   }
 
   const Model& model_;
@@ -76,27 +76,30 @@ class BoundsTable {
 
 void print_stop_reason(const Options& options, const Result& result, double seconds) {
   if (result.stop_reason == StopReason::kConverged) {
-    fmt::print(
-        "SARSOP finishing ...\n  target precision reached\n  target precision  : {:f}\n"
-        "  precision reached : {:f} \n\n",
-        options.precision, result.bounds.gap().value_or(kInfinity));
+    print_now(
+        fmt::format("SARSOP finishing ...\n  target precision reached\n  target precision  : {:f}\n"
+                    "  precision reached : {:f} \n\n",
+                    options.precision, result.bounds.gap().value_or(kInfinity)));
   } else if (result.stop_reason == StopReason::kTimeLimit) {
-    fmt::print(
-        "SARSOP finishing ...\n  Preset timeout reached\n  Timeout     : {:f}s\n"
-        "  Actual Time : {:f}s\n\n",
-        options.timeout.value_or(0), seconds);
+    print_now(
+        fmt::format("SARSOP finishing ...\n  Preset timeout reached\n  Timeout     : {:f}s\n"
+                    "  Actual Time : {:f}s\n\n",
+                    options.timeout.value_or(0), seconds));
   } else {
     warn(fmt::format("stopped short of the precision: {}", to_string(result.stop_reason)));
   }
 }
 
+/// Zero, a negative number and infinity all mean that there is no limit.
+template <typename Number>
+std::optional<Number> given(std::optional<Number> limit) {
+  return limit > 0 && limit < kInfinity ? limit : std::nullopt;
+}
+
 Request make_request(const Options& options) {
-  const auto given = [](auto limit) { return limit > 0 ? limit : std::nullopt; };  // Zero is none.
   return {.limits = {.gap = options.precision,
                      .seconds = given(options.timeout),
-                     .memory_bytes = options.memory > 0
-                                         ? static_cast<std::size_t>(*options.memory * (1 << 20))
-                                         : usable_bytes(),
+                     .memory_bytes = allowed_bytes(given(options.memory)),
                      .iterations = given(options.trials),
                      .interrupted = interrupted}};
 }
@@ -108,8 +111,12 @@ void save_at_intervals(Request& request, const Model& model, const Options& opti
   request.checkpoint_seconds = options.policy_interval.value_or(kInfinity);
   request.on_checkpoint = [&](const Certificate& checkpoint) {
     const std::string stem = std::filesystem::path(options.output).replace_extension().string();
-    write_policy(fmt::format("{}_{}_{:.2f}.policy", stem, table.iteration(), table.seconds()),
-                 PolicyFormat::kAppl, checkpoint.policy, model, options.model);
+    try {
+      write_policy(fmt::format("{}_{}_{:.2f}.policy", stem, table.iteration(), table.seconds()),
+                   PolicyFormat::kAppl, checkpoint.policy, model, options.model);
+    } catch (const OutputError& error) {
+      warn(error.what());  // The final policy may still be written.
+    }
   };
 }
 
@@ -118,15 +125,18 @@ void solve_and_save(const Model& model, const Options& options) {
   Request request = make_request(options);
   check_request(model, method, request);
   catch_interrupts();
-  fmt::print("SARSOP initializing ...\n");
+  print_now("SARSOP initializing ...\n");
   BoundsTable table(model);
   const bool bound_only = options.fib || options.qmdp;
   if (!bound_only) request.on_progress = [&](const Progress& progress) { table.show(progress); };
-  if (!bound_only && options.policy_interval > 0 && model.discount() < 1) {
+  if (!bound_only && given(options.policy_interval) && model.discount() < 1) {
     save_at_intervals(request, model, options, table);
   }
-  Result result = solve(model, method, request);
-  if (!bound_only) {
+  auto [result, bug] = [&] {
+    const MemoryReserve reserve;
+    return solve_or_salvage(model, method, request);
+  }();
+  if (!bound_only && !bug) {
     // APPL's policies hold only what matters from the start, and R's clients expect as much.
     if (is_controller(result.policy)) {
       keep_reachable(result.policy, start_nodes(result.policy, model));
@@ -135,15 +145,16 @@ void solve_and_save(const Model& model, const Options& options) {
     print_stop_reason(options, result, table.seconds());
     table.print_summary();
   }
-  fmt::print("Writing out policy ...\n  output file : {}\n\n", options.output);
+  print_now(fmt::format("Writing out policy ...\n  output file : {}\n\n", options.output));
   write_policy(options.output, PolicyFormat::kAppl, result.policy, model, options.model);
+  if (bug) std::rethrow_exception(bug);
 }
 
 void pomdpsol(const Options& options) {
   require_writable(options.output);
-  fmt::print("\nLoading the model ...\n  input file   : {}\n", options.model);
+  print_now(fmt::format("\nLoading the model ...\n  input file   : {}\n", options.model));
   const ModelFile file = load_model(options.model);
-  fmt::print("  loading time : {:.2f}s \n\n", uptime());
+  print_now(fmt::format("  loading time : {:.2f}s \n\n", uptime()));
   try {
     solve_and_save(file.model, options);
   } catch (const DiscountError& error) {
@@ -156,7 +167,10 @@ void pomdpsol(const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace pinch::app::appl;
-  return run(
-      {"pomdpsol", "Solves a POMDP, and writes its policy as XML.", {Topic::kSolving}, pomdpsol},
-      argc, argv);
+  return run({"pomdpsol",
+              "Solves a POMDP, and writes its policy as XML.",
+              {Topic::kSolving},
+              pomdpsol,
+              &Options::output},
+             argc, argv);
 }

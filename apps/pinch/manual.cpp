@@ -44,7 +44,8 @@ std::string man_page(const Command& program) {
   }
   return text +
          ".SH EXIT STATUS\n0 if a result was written, 1 if a comparison or verification failed, 2 "
-         "for bad usage\nor input, and 3 if a result could not be written.\n";
+         "for bad usage\nor input, 3 if a result could not be written, and 70 for a bug in "
+         "Pinch.\n";
 }
 
 /// The cases of a shell `case` on the words typed before the current one.

@@ -11,6 +11,14 @@ namespace {
 
 bool is_flag(const std::string& word) { return word.starts_with('-') && !to_number(word); }
 
+/// A `#` inside a word, such as a file's name, starts no comment.
+std::string_view without_comment(std::string_view line) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '#' && (at == 0 || is_space(line[at - 1]))) return line.substr(0, at);
+  }
+  return line;
+}
+
 void check_value(const Flags::Flag& flag, const std::string& value) {
   const std::string option = '-' + flag.name;
   if (flag.type == Flags::Type::kInteger) {
@@ -26,24 +34,28 @@ void check_value(const Flags::Flag& flag, const std::string& value) {
 }  // namespace
 
 void Flags::parse(std::span<const std::string> arguments) {
+  // All are stored before any is refused, so that a failed run still knows its files.
+  std::vector<std::string> faults;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const std::string& word = arguments[at];
     if (!is_flag(word)) {
-      throw InputError(fmt::format("unexpected '{}'; the model is given as -pomdp FILE", word));
+      faults.push_back(fmt::format("unexpected '{}'; the model is given as -pomdp FILE", word));
+      continue;
     }
     const bool has_value = at + 1 < arguments.size() && !is_flag(arguments[at + 1]);
     const std::string value = has_value ? arguments[++at] : "true";
-    check(word.substr(1), value);
-    if (!given_.emplace(word.substr(1), value).second) throw InputError(word + " is given twice");
+    if (!given_.emplace(word.substr(1), value).second) faults.push_back(word + " is given twice");
   }
   if (has("f")) parse_file(text("f"));
+  if (!faults.empty()) throw InputError(faults.front());
+  for (const auto& [name, value] : given_) check(name, value);
 }
 
 void Flags::parse_file(const std::string& path) {
   const Source source = read_source(path);
   for (std::string_view line : split(source.text(), "\r\n")) {
-    line = trimmed(line);
-    if (line.empty() || line.starts_with('#')) continue;
+    line = trimmed(without_comment(line));
+    if (line.empty()) continue;
     try {
       const std::size_t equals = line.find('=');
       if (equals == std::string_view::npos) throw InputError("expected 'name = value'");

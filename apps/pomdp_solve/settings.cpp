@@ -55,10 +55,6 @@ double pruning_margin(const Flags& flags) {
   return margin;
 }
 
-std::string default_prefix(std::filesystem::path model) {
-  return model.has_extension() ? model.replace_extension().string() + "-0" : "solution";
-}
-
 }  // namespace
 
 Flags pomdp_solve_flags() {
@@ -88,12 +84,39 @@ Flags pomdp_solve_flags() {
   });
 }
 
+std::string output_prefix(const Flags& flags) {
+  std::filesystem::path model = flags.text("pomdp");
+  return flags.text("o",
+                    model.has_extension() ? model.replace_extension().string() + "-0" : "solution");
+}
+
+std::vector<std::filesystem::path> input_files(const Flags& flags) {
+  return {flags.text("pomdp"), flags.text("terminal_values"), flags.text("grid_filename"),
+          flags.text("f")};
+}
+
+std::vector<std::filesystem::path> result_files(const Flags& flags) {
+  const std::string prefix = output_prefix(flags);
+  std::vector<std::filesystem::path> paths{prefix + ".alpha", prefix + ".pg"};
+  if (flags.text("save_penultimate") == "true") paths.emplace_back(prefix + ".prev.alpha");
+  if (flags.text("fg_save") == "true" && flags.text("method") == "grid") {
+    paths.emplace_back(prefix + ".belief");
+  }
+  std::error_code missing;
+  for (Index epoch = 1; flags.text("save_all") == "true"; ++epoch) {
+    const std::string alpha = prefix + ".alpha" + std::to_string(epoch);
+    if (!std::filesystem::exists(alpha, missing)) break;
+    paths.insert(paths.end(), {alpha, prefix + ".pg" + std::to_string(epoch)});
+  }
+  return paths;
+}
+
 Settings::Settings(const Flags& flags)
     : model(flags.text("pomdp")),
       terminal_values(flags.text("terminal_values")),
       limits{.memory_bytes = usable_bytes(), .interrupted = interrupted},
       exact{.epsilon = pruning_margin(flags)},
-      prefix(flags.text("o", default_prefix(model))),
+      prefix(output_prefix(flags)),
       save_all(flags.text("save_all") == "true"),
       save_penultimate(flags.text("save_penultimate") == "true"),
       save_grid(flags.text("fg_save") == "true") {
@@ -102,7 +125,7 @@ Settings::Settings(const Flags& flags)
   if (flags.has("stop_delta")) stopping.delta = flags.number("stop_delta");
   if (flags.number("time_limit") > 0) limits.seconds = flags.number("time_limit");
   if (flags.number("memory_limit") > 0) {
-    limits.memory_bytes = static_cast<std::size_t>(flags.number("memory_limit"));
+    limits.memory_bytes = allowed_bytes(flags.number("memory_limit") / (1 << 20));
   }
   read_choice(flags, "inc_prune", kVariants, exact.variant);
   read_choice(flags, "stop_criteria", kCriteria, stopping.criterion);

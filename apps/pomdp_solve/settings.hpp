@@ -1,8 +1,10 @@
 // pomdp-solve's options, and what they mean in our terms.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pomdp_solve/belief_grid.hpp"
 #include "pomdp_solve/epochs.hpp"
@@ -12,6 +14,12 @@ namespace pinch::app {
 
 /// Every option of pomdp-solve 5.5 and of the fork in R's pomdpSolve.
 Flags pomdp_solve_flags();
+
+/// These need no valid options.
+std::string output_prefix(const Flags& flags);
+std::vector<std::filesystem::path> input_files(const Flags& flags);
+/// Those of epochs are listed as far as they are there already.
+std::vector<std::filesystem::path> result_files(const Flags& flags);
 
 struct Settings {
   /// Throws an `InputError` if the options do not go together.

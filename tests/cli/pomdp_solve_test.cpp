@@ -1,9 +1,11 @@
 // The readers here are as strict as the strictest client of pomdp-solve, and share no code with
 // ours.
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <iomanip>
 #include <numeric>
+#include <regex>
 #include <sstream>
 #include <thread>
 
@@ -252,6 +254,11 @@ TEST_F(PomdpSolve, ListsItsOptionsAsTheOriginalDoes) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.out, "\n\t-stdout <string>\n"));
   EXPECT_TRUE(has(outcome.out, "\n\t-max_soln_size <double>\n"));
+}
+
+TEST_F(PomdpSolve, ZerosInAMatrixOfRewardsCount) {
+  folder_.write("case.pomdp", read_text(project_file("tests/faults/zero_in_matrix.pomdp")));
+  EXPECT_NEAR(solve("", "case.pomdp").value({0.5, 0.5}), 20, 1e-6);
 }
 
 TEST_F(PomdpSolve, RefusesWhatItCannotDo) {

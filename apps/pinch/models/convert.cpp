@@ -12,7 +12,7 @@ namespace {
 
 struct ConvertOptions {
   std::string input;
-  Output output;
+  Destination output;
   std::string model;
   std::optional<double> discount;
 };
@@ -32,16 +32,31 @@ void require_same_meaning(const Policy& policy, PolicyFormat format) {
   }
 }
 
+[[noreturn]] void refuse_without_model(const ConvertOptions& options) {
+  const Source source = read_source(options.input);
+  try {
+    parse_model(std::string(source.text()), source.name());
+  } catch (const InputError&) {
+    throw InputError("to convert a policy, name its model with --model");
+  }
+  throw InputError(
+      fmt::format("{0} is a model, and .{1} is a format for policies; write it as .pomdp or "
+                  ".pomdpx, or make a policy with pinch solve --format {1}",
+                  source.name(), options.output.format()));
+}
+
 void convert_policy(const ConvertOptions& options, PolicyFormat format) {
-  if (options.model.empty()) throw InputError("to convert a policy, name its model with --model");
+  if (options.model.empty()) refuse_without_model(options);
   const ModelFile file = load_model(options.model, options.discount);
   const Policy policy = load_policy(options.input, file.model, to_play(options.discount)).policy;
   require_same_meaning(policy, format);
   write_policy(options.output.file(), format, policy, file.model, options.model,
                options.discount.has_value());
+  log_step("wrote " + options.output.file());
 }
 
 int convert(const ConvertOptions& options) {
+  require_distinct({options.output.file()}, {options.input, options.model});
   if (const std::optional<PolicyFormat> format = policy_format(options.output.format())) {
     convert_policy(options, *format);
   } else if (options.model.empty()) {

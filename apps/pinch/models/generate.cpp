@@ -21,8 +21,8 @@ Argument seed(std::int64_t& field, std::string help) {
 
 /// `generate` owns the options that the arguments point into.
 Command generator(std::string name, std::string summary, std::vector<Argument> arguments,
-                  std::function<void(const Output&)> generate) {
-  const auto output = std::make_shared<Output>();
+                  std::function<void(const Destination&)> generate) {
+  const auto output = std::make_shared<Destination>();
   return {std::move(name), std::move(summary),
           std::move(arguments) + output->arguments("-o,--output", {"pomdp", "pomdpx"}),
           [output, generate = std::move(generate)] {
@@ -31,7 +31,7 @@ Command generator(std::string name, std::string summary, std::vector<Argument> a
           }};
 }
 
-bool is_pomdpx(const Output& output) { return output.model_format() == ModelFormat::kPomdpx; }
+bool is_pomdpx(const Destination& output) { return output.model_format() == ModelFormat::kPomdpx; }
 
 Command rock_sample() {
   struct Options {
@@ -44,7 +44,7 @@ Command rock_sample() {
       "rocksample", "RockSample(n,k): a rover samples k rocks of unknown worth on an n by n grid",
       {count("size,--size", given->size, "n"), count("rocks,--rocks", given->rocks, "k"),
        seed(given->seed, "Places the rocks, where no layout is standard")},
-      [given](const Output& output) {
+      [given](const Destination& output) {
         const RockSampleOptions options{static_cast<Index>(given->size),
                                         static_cast<Index>(given->rocks),
                                         static_cast<std::uint64_t>(given->seed), is_pomdpx(output)};
@@ -58,14 +58,16 @@ Command rock_sample() {
 }
 
 Command tag() {
-  return generator("tag", "Tag: a robot hunts an opponent that flees, on 29 cells", {},
-                   [](const Output& output) { output.write(Model(tag_model(is_pomdpx(output)))); });
+  return generator(
+      "tag", "Tag: a robot hunts an opponent that flees, on 29 cells", {},
+      [](const Destination& output) { output.write(Model(tag_model(is_pomdpx(output)))); });
 }
 
 Command t_maze() {
   const auto corridor = std::make_shared<std::int64_t>(5);
   return generator("tmaze", "T-maze(n): remember a sign along a corridor of n cells",
-                   {count("length,--length", *corridor, "n", 0)}, [corridor](const Output& output) {
+                   {count("length,--length", *corridor, "n", 0)},
+                   [corridor](const Destination& output) {
                      output.write(Model(t_maze_model(static_cast<Index>(*corridor))));
                    });
 }
@@ -86,7 +88,7 @@ Command random() {
                     {"--density", &given->density,
                      "The share of each row of T and O that is not zero", "SHARE", 0, 1},
                     seed(given->seed, "The same seed gives the same model")},
-                   [given](const Output& output) {
+                   [given](const Destination& output) {
                      output.write(Model(generate_random_model(
                          {static_cast<Index>(given->states), static_cast<Index>(given->actions),
                           static_cast<Index>(given->observations), given->density,

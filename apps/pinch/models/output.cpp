@@ -12,14 +12,15 @@
 
 namespace pinch::app {
 
-std::vector<Argument> Output::arguments(std::string path_names, std::vector<std::string> formats) {
+std::vector<Argument> Destination::arguments(std::string path_names,
+                                             std::vector<std::string> formats) {
   formats_ = std::move(formats);
   return {{std::move(path_names), &path, "The file to write; - for standard output", "FILE"},
           one_of(formats_,
                  {"--to", &to, "The format, if the file's suffix does not name it", "FORMAT"})};
 }
 
-std::string Output::format() const {
+std::string Destination::format() const {
   if (!to.empty()) return to;
   const std::string suffix = std::filesystem::path(path).extension().string();
   if (path == "-" || is_keyword(suffix, ".mdp")) return formats_.front();
@@ -32,17 +33,18 @@ std::string Output::format() const {
       "cannot tell the format of {}: end its name in one of {}, or give --to", path, known));
 }
 
-ModelFormat Output::model_format() const {
+ModelFormat Destination::model_format() const {
   return format() == "pomdpx" ? ModelFormat::kPomdpx : ModelFormat::kPomdp;
 }
 
-void Output::write(const std::function<void(const Drain&)>& produce) const {
+void Destination::write(const std::function<void(const Drain&)>& produce) const {
   AtomicFile written(file());
   produce(written.drain());
   written.commit();
+  log_step("wrote " + file());
 }
 
-void Output::write(const Model& model) const {
+void Destination::write(const Model& model) const {
   write([&](const Drain& drain) {
     std::ranges::for_each(write_model(model, model_format(), drain), note);
   });

@@ -10,7 +10,7 @@
 
 namespace pinch::app {
 
-struct Output {
+struct Destination {
   std::string path = "-";  ///< Standard output.
   std::string to;          ///< A format; by default the path's suffix names it.
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <new>
 
 #include <fmt/core.h>
 
 #include "common/load_model.hpp"
 #include "common/program.hpp"
+#include "common/stale_files.hpp"
 #include "controllers/controller_search.hpp"
-#include "io/policies/certificate_file.hpp"
+#include "io/text/words.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch::app {
@@ -17,8 +20,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kLargestDefaultBytes = std::size_t{256} << 20;
-constexpr const char* kCertificateSuffix = ".certificate";
 constexpr const char* kTraceSuffix = ".trace.csv";
+
+template <typename Item>
+bool contains(const std::vector<Item>& items, const Item& item) {
+  return std::ranges::find(items, item) != items.end();
+}
 
 }  // namespace
 
@@ -41,31 +48,38 @@ std::vector<std::string> format_names() {
   return names;
 }
 
-Outputs::Outputs(const Model& model, const std::string& model_path, const std::string& prefix,
-                 const SolveOptions& options)
+SolveFiles::SolveFiles(const Model& model, const std::string& model_path, const std::string& prefix,
+                       const SolveOptions& options)
     : model_(&model),
       model_name_(fs::path(model_path).filename()),
       prefix_(output_prefix(prefix, model_path)),
       by_default_(options.formats.empty()),
       discount_overridden_(options.discount.has_value()),
-      formats_(named_formats(options.formats)) {
-  for (const PolicyFormat format : formats_) require_writable(policy_path(prefix_, format));
-  if (options.certify()) require_writable(prefix_ + kCertificateSuffix);
-  if (formats_.empty() && !options.certify() && prefix.empty()) return;
-  const std::string trace_path = prefix_ + kTraceSuffix;
-  require_writable(trace_path);
-  trace_.emplace(trace_path, model);
+      formats_(named_formats(options.formats)),
+      inputs_{model_path, options.terminal_values, options.beliefs},
+      checkpoint_(prefix_ + ".certificate", model, discount_overridden_) {
+  std::vector<fs::path> paths;
+  for (const PolicyFormat format : formats_) paths.push_back(policy_path(prefix_, format));
+  if (!formats_.empty() || options.certify() || !prefix.empty()) {
+    trace_.emplace(paths.emplace_back(prefix_ + kTraceSuffix), model);
+  }
+  // Only a better certificate may replace the one that is resumed.
+  require_distinct(paths, {options.resume});
+  if (options.certify()) paths.emplace_back(checkpoint_.path());
+  require_distinct(paths, inputs_);
+  std::ranges::for_each(paths, require_writable);
+  inputs_.emplace_back(options.resume);
 }
 
-void Outputs::trace(const Progress& progress) {
+void SolveFiles::trace(const Progress& progress) {
   beliefs_ = progress.beliefs;
   if (!trace_ || (progress.iteration > 20 && progress.seconds < next_row_seconds_)) return;
   trace_->add(progress);
   next_row_seconds_ = progress.seconds + std::clamp(progress.seconds / 50, 1e-3, 1.0);
 }
 
-double Outputs::seconds_to_save(std::size_t vectors, std::size_t values) const {
-  constexpr double kPerValue = 6e-8;
+double SolveFiles::seconds_to_save(std::size_t vectors, std::size_t values) const {
+  constexpr double kPerValue = 8e-8;   // To print it, and to wait for the disk.
   constexpr double kPerFiller = 6e-9;  // Outside a block, or a link.
   const auto own = static_cast<double>(values);
   const double filler = static_cast<double>(vectors) * model_->states() - own;
@@ -84,7 +98,7 @@ double Outputs::seconds_to_save(std::size_t vectors, std::size_t values) const {
   return seconds;
 }
 
-std::vector<PolicyFormat> Outputs::formats_for(const Policy& policy) const {
+std::vector<PolicyFormat> SolveFiles::formats_for(const Policy& policy) const {
   std::vector<PolicyFormat> formats;
   bool needs_json = false;
   for (const PolicyFormat format : formats_) {
@@ -102,7 +116,7 @@ std::vector<PolicyFormat> Outputs::formats_for(const Policy& policy) const {
     // Without links, a single set of vectors is already the whole policy.
     needs_json = needs_json || format != PolicyFormat::kGraph || policy.finite || !by_default_;
   }
-  const auto lacks = [&](PolicyFormat format) { return std::ranges::count(formats, format) == 0; };
+  const auto lacks = [&](PolicyFormat format) { return !contains(formats, format); };
   if (policy.stages.size() > 1 && !formats.empty() && lacks(PolicyFormat::kGraph) &&
       lacks(PolicyFormat::kJson)) {
     note("vectors alone hold only the first decision, so the whole policy is also written as JSON");
@@ -112,34 +126,69 @@ std::vector<PolicyFormat> Outputs::formats_for(const Policy& policy) const {
   return formats;
 }
 
-std::string Outputs::save(const Certificate& certificate) const {
-  std::string path = prefix_ + kCertificateSuffix;
-  write_certificate(path, certificate, *model_, discount_overridden_);
-  return path;
-}
-
-std::vector<std::string> Outputs::save(const Result& result) {
-  const std::vector<PolicyFormat> formats = formats_for(result.policy);
-  std::vector<std::string> paths;
-  for (const PolicyFormat format : formats) {
-    paths.push_back(policy_path(prefix_, format));
-    write_policy(paths.back(), format, result.policy, *model_, model_name_, discount_overridden_);
-  }
-  // An earlier run's file, which this one was to replace, would pass for this one's.
-  for (const PolicyFormat format : formats_) {
-    std::error_code ignored;
-    if (std::ranges::find(formats, format) == formats.end()) {
-      fs::remove(policy_path(prefix_, format), ignored);
+/// JSON that was not asked for could not be checked before solving, so it gives way instead.
+std::string SolveFiles::path_for(PolicyFormat format) const {
+  for (std::string prefix = prefix_; true; prefix += ".policy") {
+    try {
+      if (!contains(formats_, format)) require_distinct({policy_path(prefix, format)}, inputs_);
+      return policy_path(prefix, format);
+    } catch (const InputError&) {
+      note(fmt::format("{} is in use, so the policy gets another name",
+                       policy_path(prefix, format).string()));
     }
   }
-  if (result.certificate) paths.push_back(save(*result.certificate));
-  if (trace_) {
-    trace_->add(
-        {result.iterations, result.bounds, node_count(result.policy), beliefs_, result.seconds});
-    trace_->close();
-    paths.push_back(prefix_ + kTraceSuffix);
+}
+
+std::vector<std::string> SolveFiles::save(const Result& result) {
+  std::vector<std::string> written;
+  std::vector<std::string> failures;
+  const auto attempt = [&](const std::string& path, const std::function<void()>& write) {
+    try {
+      write();
+      written.push_back(path);
+    } catch (const OutputError& error) {
+      failures.emplace_back(error.what());
+    } catch (const std::bad_alloc&) {
+      failures.push_back(fmt::format("cannot write {}: out of memory", path));
+    }
+  };
+
+  const std::vector<PolicyFormat> formats = formats_for(result.policy);
+  for (const PolicyFormat format : formats) {
+    const std::string path = path_for(format);
+    attempt(path, [&] {
+      write_policy(path, format, result.policy, *model_, model_name_, discount_overridden_);
+      log_step("wrote " + path);
+    });
   }
-  return paths;
+  // A file whose write failed stays as it was, unless it would be read with a new partner.
+  const auto is_new = [&](PolicyFormat format) {
+    return contains(written, policy_path(prefix_, format).string());
+  };
+  for (const PolicyFormat format : formats_) {
+    const bool mismatched = (format == PolicyFormat::kAlpha && is_new(PolicyFormat::kGraph)) ||
+                            (format == PolicyFormat::kGraph && is_new(PolicyFormat::kAlpha));
+    if (!is_new(format) && (mismatched || !contains(formats, format))) {
+      set_aside(policy_path(prefix_, format));
+    }
+  }
+  if (result.certificate) {
+    attempt(checkpoint_.path(), [&] {
+      if (checkpoint_.save(*result.certificate)) return;
+      warn(fmt::format("{} stays as it was, since it proves a smaller gap", checkpoint_.path()));
+    });
+  }
+  if (trace_) {
+    attempt(prefix_ + kTraceSuffix, [&] {
+      trace_->add(
+          {result.iterations, result.bounds, node_count(result.policy), beliefs_, result.seconds});
+      trace_->close();
+      log_step("wrote " + prefix_ + kTraceSuffix);
+    });
+  }
+  if (failures.empty()) return written;
+  if (!written.empty()) failures.push_back("wrote " + joined(written));
+  throw OutputError(joined(failures, "; "));
 }
 
 }  // namespace pinch::app

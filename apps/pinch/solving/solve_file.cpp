@@ -1,7 +1,13 @@
 #include "pinch/solving/solve_file.hpp"
 
+#include <exception>
+#include <filesystem>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
@@ -10,31 +16,60 @@
 #include "pinch/solving/outputs.hpp"
 #include "solvers/controllers/shrink.hpp"
 #include "solvers/registry.hpp"
+#include "solvers/salvage.hpp"
 
 namespace pinch::app {
 namespace {
 
-Shrunk solve_showing_progress(const Model& model, const Method& method, Request request,
-                              std::optional<Index> most_nodes, Outputs& outputs) {
+/// A job that is run again with `--checkpoint` carries on where it was.
+void heed_earlier_certificate(const SolveOptions& options, Checkpoint& checkpoint,
+                              Request& request) {
+  std::error_code missing;
+  const bool resumed = std::filesystem::equivalent(options.resume, checkpoint.path(), missing);
+  auto earlier = checkpoint.find_earlier(request.horizon, resumed ? request.resume : nullptr);
+  if (earlier && options.checkpoint && !request.resume) {
+    note("carrying on from " + checkpoint.path());
+    request.resume = std::move(earlier);
+  }
+}
+
+/// Fills in the result, and returns what a bug threw, if one did.
+std::exception_ptr run(const Method& method, Request request, std::optional<Index> most_nodes,
+                       SolveFiles& files, Solved& solved) {
+  const Model& model = solved.file.model;
   StatusLine line;
   request.on_progress = [&](const Progress& progress) {
-    outputs.trace(progress);
+    files.trace(progress);
     if (line.due()) line.show(progress_text(model, progress));
   };
   request.seconds_to_save = [&](std::size_t vectors, std::size_t values) {
-    return outputs.seconds_to_save(vectors, values);
+    return files.seconds_to_save(vectors, values);
   };
   request.on_checkpoint = [&](const Certificate& certificate) {
     // A full disk now need not be one at the end, so the search goes on.
     try {
-      outputs.save(certificate);
+      files.checkpoint().save(certificate);
     } catch (const OutputError& error) {
       warn(error.what());
     }
   };
-  const auto run = [&](Request asked) { return solve(model, method, std::move(asked)); };
-  return most_nodes ? solve_and_shrink(model, std::move(request), *most_nodes, run)
-                    : Shrunk{run(std::move(request))};
+  log_step(fmt::format("solving by {}; threads: {}, memory limit: {} MB", method.name,
+                       thread_slots(), request.limits.memory_bytes.value_or(0) >> 20));
+  std::exception_ptr bug;
+  const auto solve_once = [&](const Request& asked) {
+    Salvaged salvaged = solve_or_salvage(model, method, asked);
+    bug = salvaged.bug;
+    log_step(fmt::format("{} stopped at iteration {}: {}", salvaged.result.method,
+                         salvaged.result.iterations, to_string(salvaged.result.stop_reason)));
+    return std::move(salvaged.result);
+  };
+  const MemoryReserve reserve;
+  Shrunk shrunk = most_nodes ? solve_and_shrink(model, std::move(request), *most_nodes, solve_once)
+                             : Shrunk{solve_once(request)};
+  if (most_nodes) log_step("shrank the controller");
+  solved.result = std::move(shrunk.result);
+  solved.value_lost = shrunk.value_lost;
+  return bug;
 }
 
 }  // namespace
@@ -48,16 +83,21 @@ Solved solve_file(const std::string& path, const std::string& prefix, const Solv
   const Model& model = solved.file.model;
   if (const auto warning = reward_warning(model)) warn(*warning);
   try {
-    Request request = make_request(options, method, model, started);
+    Request request = make_request(options, method, model);
     check_request(model, method, request);
     if (solved.shrunk) check_shrinkable(model, request);
+    SolveFiles files(model, path, prefix, options);
+    if (request.certify) heed_earlier_certificate(options, files.checkpoint(), request);
     catch_interrupts();
-    Outputs outputs(model, path, prefix, options);
-    auto [result, value_lost] =
-        solve_showing_progress(model, method, std::move(request), options.max_nodes, outputs);
-    solved.files = outputs.save(result);
-    solved.result = std::move(result);
-    solved.value_lost = value_lost;
+    request.limits.seconds = seconds_left(options, method, started);
+    const std::exception_ptr bug =
+        run(method, std::move(request), options.max_nodes, files, solved);
+    solved.files = files.save(solved.result);
+    if (bug) {
+      warn(fmt::format("the files hold the policy of iteration {}, for which nothing is promised",
+                       solved.result.iterations));
+      std::rethrow_exception(bug);
+    }
   } catch (const DiscountError& error) {
     throw LocatedError(solved.file.at_discount(error.what()));
   }

@@ -19,8 +19,8 @@ struct Solved {
   std::optional<double> value_lost;  ///< By shrinking, if there was a value to lose.
 };
 
-/// Shows progress on a terminal. From the start of solving on, SIGINT and SIGTERM only stop the
-/// run.
+/// Shows progress on a terminal. From the start of solving on, a signal only stops the run. What a
+/// bug throws is passed on once the policy is saved.
 Solved solve_file(const std::string& path, const std::string& prefix, const SolveOptions& options);
 
 }  // namespace pinch::app

@@ -8,9 +8,9 @@
 #include "certificate/verify.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
-#include "io/policies/certificate_file.hpp"
 #include "io/policies/policy_file.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/solving/checkpoint.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "solvers/registry.hpp"
 
@@ -43,26 +43,11 @@ void add_method_arguments(SolveOptions& options, std::vector<Argument>& argument
   }
 }
 
-/// A file's values become part of the promised bounds, so they are not taken on trust.
-std::shared_ptr<const Certificate> verified_start(const std::string& path, const Model& model,
-                                                  std::optional<Index> horizon) {
-  try {
-    const auto certificate = std::make_shared<Certificate>(read_certificate(path, model));
-    const Policy& policy = certificate->policy;
-    if ((policy.finite ? policy.stages.size() : 0) != horizon.value_or(0)) {
-      throw Refuted("it was made for another horizon");
-    }
-    verify(model, *certificate);
-    return certificate;
-  } catch (const Refuted& reason) {
-    throw InputError(fmt::format("cannot resume from {}: {}", path, reason.what()));
-  }
-}
-
 }  // namespace
 
 bool SolveOptions::certify() const {
-  return checkpoint || std::ranges::count(formats, "certificate") > 0;
+  const auto names = [&](const char* format) { return std::ranges::count(formats, format) > 0; };
+  return checkpoint || names("certificate") || (!resume.empty() && !max_nodes && !names("none"));
 }
 
 std::vector<Argument> solve_arguments(SolveOptions& options) {
@@ -89,8 +74,8 @@ std::vector<Argument> solve_arguments(SolveOptions& options) {
       {"--terminal-values", &options.terminal_values,
        "An .alpha file that values the belief after the last step", "FILE"},
       {"--beliefs", &options.beliefs, "The beliefs to work on, one per line", "FILE"},
-      {"--checkpoint", &options.checkpoint, "Save PREFIX.certificate this often, and at the end",
-       "S", 1e-3},
+      {"--checkpoint", &options.checkpoint,
+       "Save PREFIX.certificate this often, and carry on from it if it is there", "S", 1e-3},
       threads_argument(options.threads),
       {"--seed", &options.seed, "For methods that sample", "N", 0},
       comma_separated(
@@ -139,8 +124,7 @@ void check_method_options(const std::vector<std::string>& methods, const SolveOp
   }
 }
 
-Request make_request(const SolveOptions& options, const Method& method, const Model& model,
-                     double started) {
+Request make_request(const SolveOptions& options, const Method& method, const Model& model) {
   Request request{.limits = {.gap = options.gap,
                              .relative_gap = options.relative_gap,
                              .memory_bytes = allowed_bytes(options.memory_limit),
@@ -155,15 +139,25 @@ Request make_request(const SolveOptions& options, const Method& method, const Mo
   request.certify = options.certify();
   request.checkpoint_seconds = options.checkpoint.value_or(kInfinity);
   if (!options.resume.empty()) {
-    request.resume = verified_start(options.resume, model, request.horizon);
+    try {
+      request.resume = read_verified(options.resume, model, request.horizon);
+    } catch (const Refuted& reason) {
+      throw InputError(fmt::format("cannot resume from {}: {}", options.resume, reason.what()));
+    }
   }
   if ((request.certify || request.resume) && !method.traits.certificates) {
     throw InputError(fmt::format(
         "method {} neither makes certificates nor resumes from them; pinch does", method.name));
   }
-  const double seconds = options.time_limit.value_or(method.traits.exact ? 0 : kDefaultSeconds);
-  if (seconds > 0) request.limits.seconds = std::max(0.0, started + seconds - uptime());
+  if (verbosity() == Verbosity::kVerbose) request.on_decision = log_step;
   return request;
+}
+
+std::optional<double> seconds_left(const SolveOptions& options, const Method& method,
+                                   double started) {
+  const double seconds = options.time_limit.value_or(method.traits.exact ? 0 : kDefaultSeconds);
+  if (seconds == 0) return std::nullopt;
+  return std::max(0.0, started + seconds - uptime());
 }
 
 }  // namespace pinch::app

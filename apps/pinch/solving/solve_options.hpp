@@ -48,8 +48,11 @@ Method configured_method(const SolveOptions& options);
 SolveOptions options_for(const std::string& method, SolveOptions options);
 void check_method_options(const std::vector<std::string>& methods, const SolveOptions& options);
 
+/// All but the time limit.
+Request make_request(const SolveOptions& options, const Method& method, const Model& model);
+
 /// The time limit covers the whole job, which began at this `uptime`.
-Request make_request(const SolveOptions& options, const Method& method, const Model& model,
-                     double started);
+std::optional<double> seconds_left(const SolveOptions& options, const Method& method,
+                                   double started);
 
 }  // namespace pinch::app
