@@ -3,13 +3,13 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <compare>
 #include <cstdio>
 #include <map>
 #include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
+#include <variant>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -55,25 +55,19 @@ std::optional<int> standard_stream(const fs::path& path) {
   return std::nullopt;
 }
 
-/// A file's inode or, if it is yet to be made, its full name.
-struct FileIdentity {
-  dev_t device = 0;
-  ino_t inode = 0;
-  std::string future_name;
-
-  auto operator<=>(const FileIdentity&) const = default;
-};
+/// A file's device and inode or, if it is yet to be made, its full name.
+using FileIdentity = std::variant<std::pair<dev_t, ino_t>, std::string>;
 
 /// None for what cannot be overwritten, such as a device or a pipe.
 std::optional<FileIdentity> identify(const fs::path& path) {
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
     if (!S_ISREG(status.st_mode)) return std::nullopt;
-    return FileIdentity{status.st_dev, status.st_ino};
+    return std::pair(status.st_dev, status.st_ino);
   }
   std::error_code error;
   const fs::path full = fs::weakly_canonical(fs::absolute(path, error), error);
   if (path.empty() || error) return std::nullopt;
-  return FileIdentity{.future_name = full};
+  return full.string();
 }
 
 bool names_open_stream(const fs::path& path) {
