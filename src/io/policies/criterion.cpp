@@ -35,8 +35,9 @@ Criterion read_criterion_comment(const Source& source) {
 bool set_criterion(Criterion& criterion, std::string_view name, std::string_view value) {
   const std::optional<double> number = to_number(value);
   if (name == "horizon") {
-    criterion.horizon = to_index(number);
-    return criterion.horizon != kNone && criterion.horizon != Index{0};
+    const Index steps = to_index(number);
+    criterion.horizon = steps;
+    return steps != kNone && steps > 0;
   }
   criterion.discount = number;
   return name == "discount" && number >= 0.0 && number <= 1.0;
