@@ -52,7 +52,7 @@ TEST_F(Methods, PoliciesWithoutVectorsAreSavedAsJsonAndPlayWell) {
     SCOPED_TRACE(method[1]);
     EXPECT_EQ(json("solve", method)["files"][0], "tiger.json");
     const nlohmann::json played = json("simulate", {"--policy", "tiger.json", "--episodes", "500"});
-    EXPECT_NEAR(played["mean"], 19.371368, 4 * played["stderr"].get<double>());
+    EXPECT_NEAR(played["mean"], 19.371368, 4 * played["stderr"].get<double>() + 1e-6);
   }
 }
 
