@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "pinch/errors.hpp"
 #include "pinch/model.hpp"
 #include "pinch/policy.hpp"
 
@@ -85,6 +87,19 @@ struct Result {
   std::string_view method;  ///< The method that did the work; filled in by the dispatcher.
   double seconds = 0;       ///< Likewise.
   std::shared_ptr<const Certificate> certificate;  ///< If the request was to certify.
+};
+
+/// The lower bound has passed the upper one, so neither can be trusted.
+class CrossedBounds : public InternalError {
+ public:
+  CrossedBounds(const std::string& message, Result result)
+      : InternalError(message), result_(std::make_shared<Result>(std::move(result))) {}
+
+  /// The policy, without bounds.
+  const Result& result() const { return *result_; }
+
+ private:
+  std::shared_ptr<const Result> result_;
 };
 
 }  // namespace pinch

@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/memory.hpp"
 #include "pinch/errors.hpp"
 #include "solvers/exact/exact_methods.hpp"
@@ -43,6 +45,9 @@ std::optional<Result> try_out(const Model& model, Run& run,
   if (auto& seconds = request.limits.seconds) *seconds = (*seconds - run.seconds()) / 2;
   Run trial(model, std::move(request));
   Result result = solve(trial);
+  run.note(
+      fmt::format("auto tried {} for {:.3f} s, and it {}", result.method, trial.seconds(),
+                  result.stop_reason == StopReason::kConverged ? "converged" : "did not finish"));
   if (result.stop_reason != StopReason::kConverged) {
     result = {};
     release_free_memory();

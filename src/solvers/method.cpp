@@ -45,7 +45,7 @@ void Method::set(std::string_view option, std::string_view value) {
 }
 
 Result finish_in_one_iteration(Run& run, Policy policy, Progress progress) {
-  Result result = run.finish(std::move(policy), progress.bounds);
+  Result result = run.finish(std::move(policy), progress.bounds, StopReason::kConverged);
   result.iterations = progress.iteration = 1;
   run.report(progress);
   return result;

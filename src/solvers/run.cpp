@@ -4,39 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/memory.hpp"
 
 namespace pinch {
-namespace {
-
-constexpr double kMostTightening = 1e-4;
-
-/// The range of the rewards, judged by their finer differences so that a huge penalty, meant only
-/// to forbid an action, does not count. It ignores a shift and follows a scaling.
-double reward_spread(const Model& model) {
-  std::vector<double> rewards;
-  std::unique_copy(model.data().rewards.begin(), model.data().rewards.end(),
-                   std::back_inserter(rewards));
-  std::sort(rewards.begin(), rewards.end());
-  std::vector<double> steps;
-  for (std::size_t next = 1; next < rewards.size(); ++next) {
-    const double step = rewards[next] - rewards[next - 1];
-    const bool only_rounding = step <= 1e-13 * std::abs(rewards[next]);
-    if (!only_rounding) steps.push_back(step);
-  }
-  if (steps.empty()) return 0;
-  std::sort(steps.begin(), steps.end());
-  return steps[steps.size() / 4] * static_cast<double>(steps.size());
-}
-
-/// How many rewards add up to a value; at discount 1 without a horizon, that is not known.
-double effective_steps(const Model& model, const Request& request) {
-  const double steps =
-      discounted_steps(model.discount(), request.horizon ? *request.horizon : kInfinity);
-  return std::isfinite(steps) ? steps : 1;
-}
-
-}  // namespace
 
 std::string_view to_string(StopReason reason) {
   switch (reason) {
@@ -71,57 +43,83 @@ Bounds Bounds::in_own_units(const Model& model) const {
 
 Run::Run(const Model& model, Request request)
     : request_(std::move(request)),
-      steps_(effective_steps(model, request_)),
-      target_gap_(request_.limits.gap ? *request_.limits.gap
-                                      : 1e-7 * reward_spread(model) * steps_) {}
+      discount_(model.discount()),
+      steps_(discounted_steps(discount_, request_.horizon ? *request_.horizon : kInfinity)),
+      largest_reward_(std::max(model.max_reward(), -model.min_reward())),
+      default_gap_(model),
+      target_gap_(target_gap({})) {}
 
 double Run::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
 }
 
 bool Run::cut_short() {
-  if (reason_ != StopReason::kConverged) return true;
+  if (limit_met()) return true;
   constexpr double kMemoryCheckSeconds = 5e-4;
   const Limits& limits = request_.limits;
   const double now = seconds();
   if (limits.interrupted && limits.interrupted()) {
-    reason_ = StopReason::kInterrupted;
+    limit_met_ = StopReason::kInterrupted;
   } else if (limits.seconds && now + reserved_seconds_ >= *limits.seconds) {
-    reason_ = StopReason::kTimeLimit;
+    limit_met_ = StopReason::kTimeLimit;
   } else if (now >= next_memory_check_) {
     next_memory_check_ = now + kMemoryCheckSeconds;
-    if (!fits(reserved_bytes_)) reason_ = StopReason::kMemoryLimit;
+    if (!fits(reserved_bytes_)) limit_met_ = StopReason::kMemoryLimit;
   }
-  return reason_ != StopReason::kConverged;
+  return limit_met().has_value();
 }
 
 bool Run::report(Progress progress) {
   iterations_ = progress.iteration;
   progress.seconds = seconds();
   if (request_.on_progress) request_.on_progress(progress);
+  if (!first_gap_) first_gap_ = progress.bounds.gap();
+  target_gap_ = target_gap(progress.bounds);
 
-  const Limits& limits = request_.limits;
-  if (const auto gap = progress.bounds.gap(); gap && !std::exchange(gap_seen_, true)) {
-    // Where rare events decide the value, it varies far less than the rewards suggest.
-    if (!limits.gap)
-      target_gap_ = std::clamp(1e-6 * *gap, kMostTightening * target_gap_, target_gap_);
-  }
   if (close_enough(progress.bounds) || cut_short()) return true;
-  if (limits.iterations && iterations_ >= *limits.iterations) reason_ = StopReason::kIterationLimit;
-  return reason_ != StopReason::kConverged;
+  const std::optional<std::int64_t> most = request_.limits.iterations;
+  if (most && iterations_ >= *most) limit_met_ = StopReason::kIterationLimit;
+  return limit_met().has_value();
+}
+
+void Run::note(std::string_view decision) const {
+  if (request_.on_decision) request_.on_decision(decision);
+}
+
+double Run::gap_for_steps(const Bounds& bounds, double steps) const {
+  const Limits& limits = request_.limits;
+  if (limits.gap || limits.relative_gap) {
+    return std::max(limits.gap.value_or(0), limits.relative_gap.value_or(0) * least_size(bounds));
+  }
+  // Where rare events decide the value, policies differ by far less than it.
+  const double gap = default_gap_.at(bounds, steps);
+  return std::clamp(1e-6 * first_gap_.value_or(kInfinity), 1e-4 * gap, gap);
+}
+
+double Run::target_gap(const Bounds& bounds) const { return gap_for_steps(bounds, steps_); }
+
+double Run::target_gap(const Bounds& bounds, Index last_steps) const {
+  return gap_for_steps(bounds, discounted_steps(discount_, last_steps));
 }
 
 Precision Run::precision() {
-  const bool may_tighten = !request_.limits.gap && !gap_seen_;
-  return {.tolerance = 1e-3 * target_gap_ * (may_tighten ? kMostTightening : 1),
-          .stop = [this] { return cut_short(); }};
+  const bool may_tighten = !request_.limits.gap && !first_gap_;
+  const double gap =
+      request_.limits.relative_gap && !first_gap_ ? default_gap_.at({}, steps_) : target_gap_;
+  return {.tolerance = (may_tighten ? 1e-7 : 1e-3) * gap, .stop = [this] { return cut_short(); }};
+}
+
+double Run::rounding_of(double value) const {
+  constexpr double kStepsToAGoal = 1e3;  // A guess, where neither discount nor horizon says.
+  return 1e-14 * (std::isfinite(steps_) ? steps_ : kStepsToAGoal) * std::abs(value);
 }
 
 bool Run::close_enough(const Bounds& bounds) const {
   const std::optional<double> gap = bounds.gap();
   if (!gap || !std::isfinite(*gap)) return false;
-  const double rounding = 1e-14 * steps_ * std::abs(*bounds.upper);
-  return *gap <= std::max(target_gap_, rounding);
+  const double size = std::max(std::abs(*bounds.lower), std::abs(*bounds.upper));
+  return *gap <= std::max({target_gap(bounds), request_.limits.relative_gap.value_or(0) * size,
+                           rounding_of(*bounds.upper)});
 }
 
 void Run::reserve(std::size_t vectors, std::size_t values, double finishing_seconds,
@@ -136,13 +134,21 @@ bool Run::fits(std::size_t bytes) const {
   return !limit || resident_bytes() + bytes <= working_bytes(*limit);
 }
 
-Result Run::finish(Policy policy, Bounds bounds) const {
-  // Bounds that have met can cross by a rounding error.
-  if (bounds.lower && bounds.upper) bounds.upper = std::max(*bounds.lower, *bounds.upper);
-  return {.policy = std::move(policy),
-          .bounds = bounds,
-          .stop_reason = close_enough(bounds) ? StopReason::kConverged : stop_reason(),
-          .iterations = iterations_};
+Result Run::finish(Policy policy, Bounds bounds, StopReason otherwise) const {
+  Result result{.policy = std::move(policy), .iterations = iterations_};
+  if (bounds.lower && bounds.upper) {
+    const double rounding = 100 * rounding_of(std::abs(*bounds.lower) + largest_reward_);
+    if (!(*bounds.lower <= *bounds.upper + rounding)) {
+      throw CrossedBounds(fmt::format("the lower bound {} has passed the upper bound {}",
+                                      *bounds.lower, *bounds.upper),
+                          std::move(result));
+    }
+    bounds.upper = std::max(*bounds.lower, *bounds.upper);
+  }
+  result.bounds = bounds;
+  result.stop_reason =
+      close_enough(bounds) ? StopReason::kConverged : limit_met().value_or(otherwise);
+  return result;
 }
 
 }  // namespace pinch

@@ -8,10 +8,11 @@
 #include "certificate/certificate.hpp"
 #include "model/belief.hpp"
 #include "pinch/request.hpp"
+#include "solvers/default_gap.hpp"
 
 namespace pinch {
 
-/// One run of a method. Its clock starts when it is made.
+/// Its clock starts when it is made.
 class Run {
  public:
   Run(const Model& model, Request request);
@@ -26,11 +27,20 @@ class Run {
   /// Publishes the state after an iteration, and says whether to stop, for any reason.
   bool report(Progress progress);
 
-  /// Why the run should stop; `kConverged` if nothing has cut it short.
-  StopReason stop_reason() const { return reason_; }
+  /// Tells a caller who is listening what the method has decided.
+  void note(std::string_view decision) const;
 
-  /// The gap to reach. The default tightens with the first report that has both bounds.
+  /// The limit that has ended the run, if one has.
+  std::optional<StopReason> limit_met() const { return limit_met_; }
+
+  /// The gap to reach, going by the last report.
   double target_gap() const { return target_gap_; }
+
+  /// The gap to reach for a value within these bounds.
+  double target_gap(const Bounds& bounds) const;
+
+  /// The same for the value of only the last steps of the horizon.
+  double target_gap(const Bounds& bounds, Index last_steps) const;
 
   /// For equations solved along the way: well within the target gap, and cut short with the run.
   Precision precision();
@@ -45,20 +55,27 @@ class Run {
   /// Whether this many more bytes fit under the memory limit.
   bool fits(std::size_t bytes) const;
 
-  /// The result of a run that ends now with this policy.
-  Result finish(Policy policy, Bounds bounds) const;
+  /// The result of a run that ends now with this policy. `otherwise` is the reason if neither the
+  /// gap nor a limit was met. Throws `CrossedBounds` if they cross by more than rounding.
+  Result finish(Policy policy, Bounds bounds, StopReason otherwise = StopReason::kStalled) const;
 
  private:
+  double gap_for_steps(const Bounds& bounds, double steps) const;
+  double rounding_of(double value) const;
+
   Request request_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  double steps_;
+  double discount_;
+  double steps_;  ///< The total weight of the rewards, which may be infinite.
+  double largest_reward_;
+  DefaultGap default_gap_;
+  std::optional<double> first_gap_;
   double target_gap_;
-  bool gap_seen_ = false;
   std::int64_t iterations_ = 0;
   std::atomic<double> reserved_seconds_ = 0;
   std::atomic<std::size_t> reserved_bytes_ = 0;
   std::atomic<double> next_memory_check_ = 0;
-  std::atomic<StopReason> reason_ = StopReason::kConverged;
+  std::atomic<std::optional<StopReason>> limit_met_;
 };
 
 }  // namespace pinch

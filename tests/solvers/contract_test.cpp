@@ -177,7 +177,8 @@ TEST_P(Contract, NamesTheLimitThatStoppedIt) {
     expect_promises_kept(model, result, value);
     if (result.stop_reason == reason) return;
     // A method with nothing to cut short may finish instead.
-    EXPECT_EQ(result.stop_reason, StopReason::kConverged);
+    EXPECT_TRUE(result.stop_reason == StopReason::kConverged ||
+                result.stop_reason == StopReason::kStalled);
     EXPECT_TRUE(result.policy == solve(model, method_, {}).policy);
   };
   expect_stop({.interrupted = [] { return true; }}, StopReason::kInterrupted);

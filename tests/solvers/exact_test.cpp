@@ -333,7 +333,7 @@ TEST(ExactUndiscounted, DoesNotWaitForEverWhereWaitingIsFree) {
   const Result result = solve(deaf, {});
   expect_valid(deaf, result, 4);
   EXPECT_NEAR(lower(result), 4, 1e-9);
-  EXPECT_EQ(result.stop_reason, StopReason::kIterationLimit);
+  EXPECT_EQ(result.stop_reason, StopReason::kStalled);
 }
 
 TEST(ExactUndiscounted, PaysToLeaveWhereWaitingIsCheap) {

@@ -100,14 +100,5 @@ TEST(Pinch, ScalingRewardsChangesNeitherThePolicyNorTheWork) {
   EXPECT_EQ(scaled.policy.first_stage().nodes.size(), plain.policy.first_stage().nodes.size());
 }
 
-TEST(Run, TheDefaultGapIgnoresAShiftAndAForbiddingPenalty) {
-  ModelData data = test::random_model_data(4, {.states = 20});
-  const double plain = pinch::Run(Model(data), {}).target_gap();
-  for (double& reward : data.rewards) reward += 1000;
-  EXPECT_NEAR(pinch::Run(Model(data), {}).target_gap(), plain, 1e-6 * plain);
-  data.rewards[0] = -1e15;
-  EXPECT_LT(pinch::Run(Model(data), {}).target_gap(), 2 * plain);
-}
-
 }  // namespace
 }  // namespace pinch

@@ -238,6 +238,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
   const double most_values = affordable_values(rest.seconds);
   if (rest.seconds) *request.limits.seconds *= kSolvingShare;
   request.seconds_to_save = {};
+  const Run judge(model, {.limits = request.limits, .horizon = request.horizon});
   Shrunk shrunk{solve(std::move(request))};
   Result& result = shrunk.result;
   const std::optional<double> lower = result.bounds.lower;
@@ -253,12 +254,17 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.15 * run.request().limits.seconds.value_or(0));
     result.policy = Shrinker(model, run, most_nodes, most_values).shrink(result.policy);
+    const bool hurried = run.seconds() > 0.2 * run.request().limits.seconds.value_or(kInfinity);
     result.bounds.lower = start_value(result.policy, model);
     if (result.bounds.upper) {
       result.bounds.upper = std::max(result.bounds.upper, result.bounds.lower);
     }
     result.seconds += run.seconds();
-    if (result.stop_reason == StopReason::kConverged) result.stop_reason = run.stop_reason();
+    // The gap is now that of the small controller.
+    if (result.stop_reason == StopReason::kConverged && !judge.close_enough(result.bounds)) {
+      result.stop_reason =
+          hurried ? StopReason::kTimeLimit : run.limit_met().value_or(StopReason::kStalled);
+    }
   }
   if (lower) shrunk.value_lost = *lower - result.bounds.lower.value_or(*lower);
   return shrunk;

@@ -141,8 +141,8 @@ Result solve_discounted(const Model& model, ExactRun& exact) {
       run.reserve(nodes, nodes * model.states());
       const bool limited =
           exact.report({.iteration = epoch, .bounds = bounds(informed), .vectors = nodes});
-      if (limited || run.close_enough({iteration.lower(), iteration.upper()})) return;
-      if (iteration.settled()) return exact.give_up();
+      if (limited || iteration.settled()) return;
+      if (run.close_enough({iteration.lower(), iteration.upper()})) return;
       if (epoch == 0) informed = informed_ceiling(model, exact);
       iteration.step(run.target_gap());
     }

@@ -33,9 +33,7 @@ bool ExactRun::report(const Progress& progress) {
 }
 
 Result ExactRun::finish(Policy policy, const Bounds& bounds) const {
-  Result result = run_->finish(std::move(policy), bounds);
-  if (reason_ && !run_->close_enough(bounds)) result.stop_reason = *reason_;
-  return result;
+  return run_->finish(std::move(policy), bounds, stop_reason());
 }
 
 }  // namespace pinch

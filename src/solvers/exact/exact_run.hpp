@@ -29,17 +29,15 @@ class ExactRun {
   /// the start do not, since the value is wanted at every belief.
   bool report(const Progress& progress);
 
-  /// Notes that further epochs would not bring the bounds closer, which is as it should be if an
-  /// epsilon was asked for.
-  void give_up() {
-    if (options_.epsilon == 0) reason_ = StopReason::kIterationLimit;
-  }
-
-  StopReason stop_reason() const { return reason_.value_or(run_->stop_reason()); }
-
+  StopReason stop_reason() const { return reason_.value_or(run_->limit_met().value_or(ending())); }
   Result finish(Policy policy, const Bounds& bounds) const;
 
  private:
+  /// With an epsilon that was asked for, the end of the epochs is all the convergence there is.
+  StopReason ending() const {
+    return options_.epsilon > 0 ? StopReason::kConverged : StopReason::kStalled;
+  }
+
   Run* run_;
   ExactOptions options_;
   Effort effort_;

@@ -40,18 +40,30 @@ class FiniteHorizon {
  private:
   void iterate() {
     if (report()) return;
-    const ExactOptions& options = exact_->options();
     ExactUpdate update = exact_->make_update(*model_);
-    const double losses = update.prunings() * discounted_steps(model_->discount(), horizon_);
-    const double epsilon =
-        options.epsilon > 0 ? options.epsilon : exact_->run().target_gap() / losses;
     do {
+      const double asked = exact_->options().epsilon;
+      const double epsilon = asked > 0 ? asked : loss_per_step() / update.prunings();
       ValueFunction function =
           update.apply(stages_.empty() ? terminal_ : vectors_of(stages_.back()), epsilon);
       stages_.push_back(std::move(function.stage));
       loss_ = function.loss + model_->discount() * loss_;
       vectors_ += stages_.back().nodes.size();
     } while (!report() && stages_.size() < horizon_);
+  }
+
+  /// The whole value is known only at the end, so that of the solved steps stands in for it. A
+  /// power of two seldom changes, which lets an update repeat the last one's choices.
+  double loss_per_step() const {
+    const Run& run = exact_->run();
+    const double discount = model_->discount();
+    if (run.request().limits.gap || stages_.empty()) {
+      return run.target_gap({}) / discounted_steps(discount, horizon_);
+    }
+    const double value = start_value(stages_.back(), *model_);
+    const auto solved = static_cast<Index>(stages_.size());
+    const double loss = run.target_gap({value, value}, solved) / discounted_steps(discount, solved);
+    return std::exp2(std::floor(std::log2(loss)) - 1);
   }
 
   bool report() {

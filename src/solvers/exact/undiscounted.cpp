@@ -142,7 +142,7 @@ class Undiscounted {
       Discounting& due = patient.finished() || (!quick.finished() && quick.work() <= patient.work())
                              ? quick
                              : patient;
-      if (descent.stalled() && due.finished()) return exact_->give_up();
+      if (descent.stalled() && due.finished()) return;
       const bool behind =
           exact_->effort().spent() <= 2 * (quick.work() + patient.work()) + kHeadStart;
       if (due.finished() || (!descent.stalled() && behind)) {

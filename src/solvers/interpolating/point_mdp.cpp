@@ -81,7 +81,7 @@ std::optional<std::vector<double>> solve_point_mdp(const Model& model, const Spa
 }
 
 Result fall_back(const Model& model, const Policy& upper, Run& run) {
-  return run.finish(upper, {.upper = start_value(upper, model)});
+  return run.finish(upper, {.upper = start_value(upper, model)}, StopReason::kMemoryLimit);
 }
 
 }  // namespace pinch

@@ -48,7 +48,7 @@ class SawtoothIteration {
     }
     Policy policy = policy_of_form(model_.states(), std::move(stored));
     policy.blocks = blocks_;
-    return run_.finish(std::move(policy), {.upper = start_value()});
+    return run_.finish(std::move(policy), {.upper = start_value()}, StopReason::kConverged);
   }
 
  private:

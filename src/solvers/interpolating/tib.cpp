@@ -34,7 +34,8 @@ class Tib {
       settled = tighten(1 << std::min<std::int64_t>(iteration, 8));
     }
     const Bounds bounds{.upper = start_value()};
-    return run_.finish(policy_of_form(model_.states(), std::move(table_)), bounds);
+    return run_.finish(policy_of_form(model_.states(), std::move(table_)), bounds,
+                       StopReason::kConverged);
   }
 
  private:
@@ -87,7 +88,7 @@ class Tib {
     const std::size_t actions = model_.actions();
     swept_.resize(table_.values.size());
     parallel_for(beliefs_.rows(), 64, [&](std::size_t belief) {
-      if (belief % 16 == 0 ? run_.cut_short() : run_.stop_reason() != StopReason::kConverged) {
+      if (belief % 16 == 0 ? run_.cut_short() : run_.limit_met().has_value()) {
         return;
       }
       for (Index action = 0; action < actions; ++action) {

@@ -25,12 +25,9 @@ Result RisingBound::finish(std::optional<double> upper) && {
   const double value = start_value();
   const bool met = run_->close_enough({value, upper});
   const double least = met ? std::min(value, *upper - target) : value - target / 100;
-  const StopReason reason = run_->stop_reason();
   upkeep_.tidy(least);
   const Bounds bounds{start_value(), upper};
-  Result result = run_->finish(std::move(bound_).release(), bounds);
-  if (reason == StopReason::kConverged) result.stop_reason = reason;
-  return result;
+  return run_->finish(std::move(bound_).release(), bounds);
 }
 
 }  // namespace pinch
