@@ -90,11 +90,13 @@ Epochs::Epochs(const Model& model, ExactRun& exact, const Stopping& stopping)
   const double discount = model.discount();
   if (discount == 1 && !request.horizon) find_goals(model);
 
-  const double target = exact.run().target_gap();
-  const double steps = discounted_steps(discount, request.horizon ? *request.horizon : kInfinity);
-  const double losses = (2.0 * model.observations() + 1) * (std::isfinite(steps) ? steps : 100);
-  epsilon_ = exact.options().epsilon > 0 ? exact.options().epsilon : target / losses;
-  const double delta = stopping.delta.value_or(std::min(kDefaultTolerance, target / 10));
+  // What one step may lose follows the finest of the rewards, so no penalty can raise it. It is the
+  // same at any horizon, so that chained runs give the vectors of one long run.
+  const double step_loss =
+      std::max(exact.run().target_gap({}), 1e-13 * std::abs(model.max_reward()));
+  const double prunings = 2.0 * model.observations() + 1;
+  epsilon_ = exact.options().epsilon > 0 ? exact.options().epsilon : step_loss / prunings;
+  const double delta = stopping.delta.value_or(std::min(kDefaultTolerance, step_loss));
   threshold_ = discount == 0 ? kInfinity : delta * (1 - discount) / (2 * discount);
   if (discount == 1 && !request.horizon) threshold_ = delta;
 

@@ -23,7 +23,7 @@ struct Stopping {
 
 class Epochs {
  public:
-  /// An epsilon of zero follows the run's target gap. Throws a `DiscountError` if the
+  /// An epsilon of zero follows the rewards. Throws a `DiscountError` if the
   /// values would grow without end.
   Epochs(const Model& model, ExactRun& exact, const Stopping& stopping);
 

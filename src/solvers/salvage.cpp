@@ -65,6 +65,9 @@ Salvaged solve_or_salvage(const Model& model, const Method& method, const Reques
     throw;
   } catch (const OutputError&) {
     throw;
+  } catch (const CrossedBounds& crossed) {
+    result = crossed.result();
+    bug = std::current_exception();
   } catch (const std::bad_alloc&) {
     if (reported) result = replay(model, method, request, *reported, started);
     if (!result) result = crudest_result(model, request);

@@ -58,6 +58,14 @@ TEST_F(CommandLine, AMethodsOwnOptionsReadNumbersAsTheOthersDo) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
+TEST_F(CommandLine, AGapMayBeAPercentage) {
+  run({"pinch", "generate", "random", "--states", "60", "--density", "0.1", "-o", "m.pomdp"});
+  const Json result = Json::parse(run({"pinch", "solve", "m.pomdp", "--gap", "30%", "--json"}).out);
+  EXPECT_EQ(result["stop_reason"], "converged");
+  EXPECT_LE(result["gap"].get<double>(), 0.3 * result["upper"].get<double>());
+  EXPECT_GT(result["gap"].get<double>(), 0.03 * result["upper"].get<double>());
+}
+
 TEST_F(CommandLine, QuietLeavesOnlyErrorsAndVerboseLogsEachStep) {
   const Words solve{"pinch", "solve", tiger_, "-m", "qmdp", "--format", "pg"};
   const auto messages = [&](const std::string& flag) {

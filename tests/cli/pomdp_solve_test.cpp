@@ -256,6 +256,17 @@ TEST_F(PomdpSolve, ListsItsOptionsAsTheOriginalDoes) {
   EXPECT_TRUE(has(outcome.out, "\n\t-max_soln_size <double>\n"));
 }
 
+TEST_F(PomdpSolve, PenaltiesThatOnlyForbidChangeNothing) {
+  const std::string model = read_text(project_file("tests/faults/forbidden-1e8.pomdp"));
+  const double value = std::pow(0.95, 3) / (1 - std::pow(0.95, 4));
+  for (const std::string size : {"", "e-6", "e7", "e80"}) {
+    folder_.write("case.pomdp", std::regex_replace(model, std::regex("00000\\.0"), "00000" + size));
+    for (const char* flags : {"", "-method witness -stop_criteria bellman", "-method grid"}) {
+      EXPECT_NEAR(solve(flags, "case.pomdp").value({1, 0, 0, 0}), value, 1e-6) << size << flags;
+    }
+  }
+}
+
 TEST_F(PomdpSolve, ZerosInAMatrixOfRewardsCount) {
   folder_.write("case.pomdp", read_text(project_file("tests/faults/zero_in_matrix.pomdp")));
   EXPECT_NEAR(solve("", "case.pomdp").value({0.5, 0.5}), 20, 1e-6);
