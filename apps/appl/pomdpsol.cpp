@@ -7,9 +7,9 @@
 #include "base/memory.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "controllers/controller.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/text/atomic_file.hpp"
+#include "policy/controller.hpp"
 #include "solvers/registry.hpp"
 #include "solvers/salvage.hpp"
 

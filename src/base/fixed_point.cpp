@@ -6,23 +6,17 @@
 #include <vector>
 
 #include "base/anderson.hpp"
+#include "base/iteration.hpp"
 #include "base/sweep_abandoned.hpp"
 
 namespace pinch {
 namespace {
 
-struct Change {
-  double rise = 0;
-  double fall = 0;
-
-  double size() const { return std::max(rise, fall); }
-};
-
 /// Turns the old values into the change. What is mere rounding counts as none, or a huge penalty
 /// would drown the values that matter.
-Change measure(std::span<const double> values, std::span<double> old_then_change) {
+Residual measure(std::span<const double> values, std::span<double> old_then_change) {
   constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-  Change change;
+  Residual change;
   for (std::size_t index = 0; index < values.size(); ++index) {
     double step = values[index] - old_then_change[index];
     step = std::abs(step) > kRounding * std::abs(values[index]) ? step : 0;
@@ -35,13 +29,12 @@ Change measure(std::span<const double> values, std::span<double> old_then_change
 
 }  // namespace
 
-double solve_fixed_point(std::span<double> values, double discount, Side side,
-                         const std::function<void()>& sweep, const Precision& precision) {
+Residual iterate(std::span<double> values, const std::function<void()>& sweep,
+                 const Precision& precision) {
   constexpr int kPatience = 20;
-  const double leverage = discount / (1 - discount);
   std::vector<double> steps;
   std::vector<double> best;
-  Change least{.rise = std::numeric_limits<double>::infinity()};
+  Residual least{.rise = std::numeric_limits<double>::infinity()};
   Anderson anderson;
   // Many systems settle in a few plain sweeps. Each failed acceleration earns twice as many more.
   long plain_stretch = 8;
@@ -54,9 +47,9 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
     } catch (const SweepAbandoned&) {
       if (!best.empty()) break;
       std::ranges::copy(steps, values.begin());
-      return std::numeric_limits<double>::infinity();
+      return least;
     }
-    const Change change = measure(values, steps);
+    const Residual change = measure(values, steps);
     if (change.size() < least.size() || best.empty()) {
       least = change;
       best.assign(values.begin(), values.end());
@@ -64,7 +57,7 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
     } else {
       ++fruitless;
     }
-    if (least.size() * leverage <= precision.tolerance) break;
+    if (least.size() <= precision.tolerance) break;
     if (precision.stop && precision.stop()) break;
 
     if (plain_left > 0) {
@@ -79,9 +72,18 @@ double solve_fixed_point(std::span<double> values, double discount, Side side,
       anderson.extrapolate(values, steps, change.size());
     }
   }
+  std::ranges::copy(best, values.begin());
+  return least;
+}
+
+double solve_fixed_point(std::span<double> values, double discount, Side side,
+                         const std::function<void()>& sweep, const Precision& precision) {
+  const double leverage = discount / (1 - discount);
+  const Residual least = iterate(
+      values, sweep, {leverage > 0 ? precision.tolerance / leverage : HUGE_VAL, precision.stop});
+  if (least.rise == HUGE_VAL) return least.rise;  // No sweep was finished.
   const double shift = side == Side::kAbove ? least.rise : side == Side::kBelow ? -least.fall : 0;
-  std::ranges::transform(best, values.begin(),
-                         [&](double value) { return value + leverage * shift; });
+  for (double& value : values) value += leverage * shift;
   return leverage * (least.rise + least.fall);
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "base/sweep_abandoned.hpp"
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 namespace {

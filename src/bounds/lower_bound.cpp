@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 
@@ -109,6 +109,12 @@ Node LowerBound::make_node(SparseView belief, Index stage, Index action,
   return node;
 }
 
+void LowerBound::count_competitors(std::size_t before, std::size_t added, Index block) {
+  competing_.vectors += added;
+  competing_.values += added * blocks_->states(block).size();
+  squared_counts_ += added * (2 * before + added);
+}
+
 void LowerBound::enter(Index id, Index stage) {
   const std::vector<Node>& nodes = policy_.stages[stage].nodes;
   const Node& node = nodes[id];
@@ -117,8 +123,10 @@ void LowerBound::enter(Index id, Index stage) {
     home = std::make_unique<Region>(Region{VectorSet(*blocks_, node.block, ceilings_[stage]),
                                            std::vector<Index>(model_->actions(), kNone)});
     for (Index seed = 0; seed < seeds_; ++seed) home->vectors.add(seed, nodes[seed]);
+    count_competitors(0, seeds_, node.block);
   }
   home->vectors.add(id, node);
+  count_competitors(home->vectors.ids().size() - 1, 1, node.block);
   home->latest[node.action] = id;
   ++stored_.vectors;
   stored_.values += node.values.size();
@@ -184,15 +192,11 @@ std::size_t LowerBound::added() const {
   return count;
 }
 
-LowerBound::Size LowerBound::competing() const {
-  Size size;
-  for (std::size_t index = 0; index < regions_.size(); ++index) {
-    if (!regions_[index]) continue;
-    const std::size_t count = regions_[index]->vectors.ids().size();
-    size.vectors += count;
-    size.values += count * blocks_->states(index % blocks_->size()).size();
-  }
-  return size;
+double LowerBound::scan_cost() const {
+  constexpr double kVectorsPerUpdate = 200;  // Scanning so many costs as much as updating a belief.
+  // A lookup is likelier to fall in a block with many vectors.
+  return 1 + static_cast<double>(squared_counts_) / static_cast<double>(1 + competing_.vectors) /
+                 kVectorsPerUpdate;
 }
 
 LowerBound::Size LowerBound::reachable() const {
@@ -226,6 +230,8 @@ void LowerBound::replace(Stage controller) {
   policy_.stages[0] = std::move(controller);
   records_[0].assign(policy_.stages[0].nodes.size(), {{}, now_});
   for (auto& each : regions_) each.reset();
+  competing_ = {};
+  squared_counts_ = 0;
   stored_ = {seeds_, std::size_t{seeds_} * model_->states()};
   for (Index id = seeds_; id < records_[0].size(); ++id) enter(id, 0);
   ++generation_;

@@ -2,7 +2,7 @@
 //
 // Each new vector links to the ones that it was backed up from, and those are kept even once they
 // no longer compete. The best vector at a belief is therefore always earned (see policy.hpp), and a
-// search can stop at any time. `collect` and `compact` shed that history.
+// search can stop at any time. `collect` frees what nothing leads to.
 //
 // Const functions may run in parallel, each thread with its own `Workspace`.
 #pragma once
@@ -86,17 +86,11 @@ class LowerBound {
   /// Frees the nodes that neither the start nor a competing node can reach. Ids stay as they are.
   void collect();
 
-  /// The last compaction of a search need keep only what the start can reach.
-  enum class Keep { kCompeting, kReachable };
-  /// Values may dip before they rise, so giving up at a dip saves time but misses some gains.
-  enum class AtDip { kGiveUp, kGoOn };
+  /// The ids in the scans, at the first stage.
+  std::vector<Index> competitors() const;
 
-  /// Links each competing node to the best competing ones at its witness, drops the rest, and
-  /// evaluates the result. Values mostly rise, as in policy iteration, but may fall: unless the
-  /// start is then worth `least_value`, nothing changes. Otherwise ids change, and lookups start
-  /// afresh.
-  bool compact(const Precision& precision, double least_value, Keep keep = Keep::kCompeting,
-               AtDip at_dip = AtDip::kGiveUp);
+  /// The belief that a node of the first stage was made for; seeds and resumed nodes have none.
+  SparseView witness(Index id) const { return records_[0][id].witness; }
 
   /// The value at the model's start.
   double start_value(Workspace& workspace);
@@ -108,7 +102,10 @@ class LowerBound {
   /// The nodes that have an id, freed or not.
   std::size_t added() const;
   Size stored() const { return stored_; }
-  Size competing() const;
+  Size competing() const { return competing_; }
+  /// What one state of a look-ahead costs, relative to one with few vectors to scan.
+  double scan_cost() const;
+
   /// What `release` would return.
   Size reachable() const;
 
@@ -136,11 +133,11 @@ class LowerBound {
   const Region* region(Index stage, Index block) const {
     return regions_[std::size_t{stage} * blocks_->size() + block].get();
   }
+  void count_competitors(std::size_t before, std::size_t added, Index block);
   void enter(Index id, Index stage);
   void improve(Index stage, Index block, std::span<const VectorSet::Query> queries,
                Workspace& workspace) const;
   VectorSet::Query resume(SparseView belief, Index stage, Lookup& lookup) const;
-  Stage relinked(std::vector<Index>& survivors) const;
 
   const Model* model_;
   const Blocks* blocks_;
@@ -153,6 +150,8 @@ class LowerBound {
   Index generation_ = 1;
   Index now_ = 0;
   Size stored_;
+  Size competing_;
+  std::size_t squared_counts_ = 0;  ///< Of the competing vectors, summed over the regions.
 };
 
 }  // namespace pinch

@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "bounds/lower_bound.hpp"
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 
@@ -23,6 +23,12 @@ void LowerBound::retire(Index unused_since) {
       return !records[id].retired;
     });
   });
+  competing_ = {};
+  squared_counts_ = 0;
+  for (std::size_t index = 0; index < regions_.size(); ++index) {
+    if (!regions_[index]) continue;
+    count_competitors(0, regions_[index]->vectors.ids().size(), index % blocks_->size());
+  }
 }
 
 void LowerBound::revive(Lookup& lookup, Index stage, SparseView belief, Workspace& workspace) {
@@ -53,80 +59,13 @@ void LowerBound::collect() {
   }
 }
 
-Stage LowerBound::relinked(std::vector<Index>& survivors) const {
-  const std::vector<Node>& nodes = policy_.stages[0].nodes;
-  std::vector<Index> heir(nodes.size(), kNone);
-  for (const auto& each : regions_) {
-    if (!each) continue;
-    for (const Index id : each->vectors.ids()) heir[id] = 0;
+std::vector<Index> LowerBound::competitors() const {
+  std::vector<Index> ids;
+  for (Index block = 0; block < blocks_->size(); ++block) {
+    const Region* known = region(0, block);
+    if (known != nullptr) std::ranges::copy(known->vectors.ids(), std::back_inserter(ids));
   }
-  for (Index id = 0; id < nodes.size(); ++id) {
-    // Seeds and resumed nodes have no witness to find an heir at.
-    const Record& record = records_[0][id];
-    if (heir[id] == kNone && (record.freed || !record.witness.empty())) continue;
-    heir[id] = static_cast<Index>(survivors.size());
-    survivors.push_back(id);
-  }
-
-  Stage stage{.nodes = std::vector<Node>(survivors.size()), .outside = policy_.stages[0].outside};
-  PerThread<Workspace> workspaces([&] { return Workspace(*model_, *blocks_); });
-  parallel_for(survivors.size(), 8, [&](std::size_t index) {
-    Node& node = stage.nodes[index] = nodes[survivors[index]];
-    Workspace& workspace = workspaces.local();
-    const auto successors =
-        workspace.updater.successors(records_[0][survivors[index]].witness, node.action);
-    std::vector<Lookup> lookups(successors.size());
-    look_up(successors, 0, lookups, workspace);
-    std::size_t next = 0;
-    for (Link& link : node.links) {
-      if (next < successors.size() && successors[next].observation == link.observation) {
-        link.node = lookups[next++].best.node;
-      } else if (heir[link.node] == kNone) {
-        Lookup lookup;
-        look_up(records_[0][link.node].witness, 0, lookup, workspace);
-        link.node = lookup.best.node;
-      }
-      link.node = heir[link.node];
-    }
-  });
-  return stage;
-}
-
-bool LowerBound::compact(const Precision& precision, double least_value, Keep keep, AtDip at_dip) {
-  std::vector<Index> survivors;
-  Policy compacted{.blocks = *blocks_};
-  compacted.stages.push_back(relinked(survivors));
-  if (keep == Keep::kReachable) {
-    std::vector<Index> wanted = start_nodes(compacted, *model_);
-    for (Index seed = 0; seed < seeds_; ++seed) wanted.push_back(seed);
-    const std::vector<bool> reached = reachable_nodes(compacted, wanted)[0];
-    for (Index node = 0; node < survivors.size(); ++node) {
-      if (!reached[node]) survivors[node] = kNone;
-    }
-    std::erase(survivors, kNone);
-    keep_reachable(compacted, wanted);
-  }
-  // A link that closes a loop without reward shows within a few sweeps.
-  const std::vector<Index> first_nodes = start_nodes(compacted, *model_);
-  const auto stop = [&] {
-    const Stage& stage = compacted.stages[0];
-    const Index* node = first_nodes.data();
-    double value = 0;
-    for (const auto& [probability, belief] : model_->roots()) {
-      value += probability * value_at(stage.nodes[*node++], belief, *blocks_, stage.outside);
-    }
-    const bool dipped = value < least_value - 30 * precision.tolerance;
-    return (dipped && at_dip == AtDip::kGiveUp) || (precision.stop && precision.stop());
-  };
-  evaluate_controller(*model_, *blocks_, compacted.stages[0], {precision.tolerance, stop}, seeds_);
-  if (pinch::start_value(compacted, *model_) < least_value) return false;
-
-  std::vector<Record> records;
-  records.reserve(survivors.size());
-  for (const Index id : survivors) records.push_back(records_[0][id]);
-  replace(std::move(compacted.stages[0]));
-  records_[0] = std::move(records);
-  return true;
+  return ids;
 }
 
 }  // namespace pinch

@@ -4,10 +4,9 @@
 
 namespace pinch {
 
-std::optional<PointBackup> back_up_above(const LowerBound& bound, const RowTable& upper,
-                                         SparseView belief, double bar,
-                                         LowerBound::Workspace& workspace,
-                                         const std::function<bool(Index)>& worth_trying) {
+std::optional<Node> back_up_above(const LowerBound& bound, const RowTable& upper, SparseView belief,
+                                  double bar, LowerBound::Workspace& workspace,
+                                  const std::function<bool(Index)>& worth_trying) {
   std::vector<double> ceilings(upper.stride());
   // The likeliest action goes first, so that its value rules out the most others.
   const Index likeliest = upper.mix(belief, nullptr, ceilings.data());
@@ -25,7 +24,7 @@ std::optional<PointBackup> back_up_above(const LowerBound& bound, const RowTable
     best_lookups.swap(lookups);
   }
   if (best == kNone) return std::nullopt;
-  return PointBackup{bound.make_node(belief, 0, best, best_lookups, workspace), bar};
+  return bound.make_node(belief, 0, best, best_lookups, workspace);
 }
 
 }  // namespace pinch

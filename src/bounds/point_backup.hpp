@@ -8,16 +8,10 @@
 
 namespace pinch {
 
-struct PointBackup {
-  Node node;
-  double value;  ///< At the belief.
-};
-
 /// Returns nothing unless an action beats `bar`. Without a horizon only. If given, `worth_trying`
 /// is asked about each action that `upper` does not rule out.
-std::optional<PointBackup> back_up_above(const LowerBound& bound, const RowTable& upper,
-                                         SparseView belief, double bar,
-                                         LowerBound::Workspace& workspace,
-                                         const std::function<bool(Index)>& worth_trying = {});
+std::optional<Node> back_up_above(const LowerBound& bound, const RowTable& upper, SparseView belief,
+                                  double bar, LowerBound::Workspace& workspace,
+                                  const std::function<bool(Index)>& worth_trying = {});
 
 }  // namespace pinch

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 

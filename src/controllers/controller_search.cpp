@@ -2,46 +2,9 @@
 
 #include <algorithm>
 
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
-namespace {
-
-/// Pushes the time spent at nodes on to their successors.
-class Flow {
- public:
-  explicit Flow(const Model& model)
-      : model_(&model), arrived_(model.states()), successors_(model.observations()) {}
-
-  void push(const Move& move, std::span<const double> spent, std::span<double> next) {
-    const std::size_t states = model_->states();
-    std::ranges::fill(arrived_, 0);
-    for (Index state = 0; state < states; ++state) {
-      if (spent[state] == 0) continue;
-      for (const auto& [reached, chance] : model_->transitions(move.action, state)) {
-        arrived_[reached] += spent[state] * chance;
-      }
-    }
-    for (const StochasticLink& link : move.links) successors_[link.observation] = link.nodes;
-    for (Index state = 0; state < states; ++state) {
-      const double mass = model_->discount() * move.probability * arrived_[state];
-      if (mass == 0) continue;
-      for (const auto& [observation, chance] : model_->emissions(move.action, state)) {
-        for (const auto& [node, share] : successors_[observation]) {
-          next[node * states + state] += mass * chance * share;
-        }
-      }
-    }
-    for (const StochasticLink& link : move.links) successors_[link.observation] = {};
-  }
-
- private:
-  const Model* model_;
-  std::vector<double> arrived_;
-  std::vector<SparseView> successors_;
-};
-
-}  // namespace
 
 std::size_t node_count(const Policy& policy) {
   const auto* stochastic = std::get_if<StochasticController>(&policy.form);
@@ -95,45 +58,6 @@ StochasticController reachable_part(const StochasticController& controller, cons
     }
   }
   return part;
-}
-
-/// Sums the first steps one by one. By then the mix of nodes and states has mostly settled, so the
-/// last step stands for all later ones.
-std::vector<SparseVector> node_occupancy(const Model& model, const StochasticController& controller,
-                                         const std::function<bool()>& stop) {
-  constexpr int kMostSteps = 150;
-  constexpr double kLeastWeight = 0.01;
-  const std::size_t states = model.states();
-  std::vector<double> now(controller.nodes.size() * states);
-  for (const auto& [probability, belief] : model.roots()) {
-    const Index node = best_node(controller, belief).node;
-    for (const auto& [state, mass] : belief) now[node * states + state] += probability * mass;
-  }
-
-  Flow flow(model);
-  std::vector<double> total(now.size());
-  std::vector<double> next;
-  double weight = 1;
-  for (int step = 0; step < kMostSteps && weight > kLeastWeight && !stop(); ++step) {
-    next.assign(now.size(), 0);
-    for (std::size_t node = 0; node < controller.nodes.size(); ++node) {
-      for (const Move& move : controller.nodes[node].moves) {
-        flow.push(move, std::span(now).subspan(node * states, states), next);
-      }
-    }
-    for (std::size_t cell = 0; cell < now.size(); ++cell) total[cell] += now[cell];
-    now.swap(next);
-    weight *= model.discount();
-  }
-  for (std::size_t cell = 0; cell < now.size(); ++cell) {
-    total[cell] += now[cell] / (1 - model.discount());
-  }
-
-  std::vector<SparseVector> occupancy;
-  for (std::size_t node = 0; node < controller.nodes.size(); ++node) {
-    occupancy.push_back(to_sparse(std::span(total).subspan(node * states, states)));
-  }
-  return occupancy;
 }
 
 }  // namespace pinch

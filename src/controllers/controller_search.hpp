@@ -26,8 +26,4 @@ double start_value(const StochasticController& controller, const Model& model);
 /// The nodes that the start can reach, in the order of a breadth-first search.
 StochasticController reachable_part(const StochasticController& controller, const Model& model);
 
-/// For each node, about the discounted time spent there in each state. It is for steering only.
-std::vector<SparseVector> node_occupancy(const Model& model, const StochasticController& controller,
-                                         const std::function<bool()>& stop);
-
 }  // namespace pinch

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "controllers/controller.hpp"
+#include "controllers/controller_sweep.hpp"
+#include "controllers/total_reward.hpp"
 #include "pinch/errors.hpp"
 #include "policy/backup.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 namespace {
@@ -67,48 +69,52 @@ Precision fine_precision(const Model& model) {
   for (const double reward : model.data().rewards) {
     if (reward != 0) scale = std::min(scale, std::abs(reward));
   }
-  return {.tolerance = 1e-10 * scale};
+  return {.tolerance = std::isfinite(scale) ? 1e-10 * scale : 1};
 }
 
-/// A search's controller is mostly chains that end in a few loops. Only what a loop leads to needs
-/// a fixed point: each other node is backed up once, after its successors.
-void evaluate_without_horizon(const Model& model, Policy& policy) {
-  Stage& stage = policy.stages[0];
-  stage.outside = worst_value(model, kInfinity);
-  std::vector<std::size_t> links_in(stage.nodes.size());
-  for (const Node& node : stage.nodes) {
-    for (const Link& link : node.links) ++links_in[link.node];
+/// For each node, how many links lead to it from a loop, or from a node that a loop leads to.
+std::vector<std::size_t> links_from_loops(const Stage& controller, std::span<const Index> order) {
+  std::vector<std::size_t> links_in(controller.nodes.size());
+  for (const Index id : order) {
+    for (const Link& link : controller.nodes[id].links) ++links_in[link.node];
   }
-  std::vector<Index> chained;  // Each before its successors.
-  for (Index id = 0; id < links_in.size(); ++id) {
-    if (links_in[id] == 0) chained.push_back(id);
+  for (std::size_t place = order.size(); place-- > 0;) {
+    if (links_in[order[place]] > 0) continue;
+    for (const Link& link : controller.nodes[order[place]].links) --links_in[link.node];
   }
-  for (std::size_t done = 0; done < chained.size(); ++done) {
-    for (const Link& link : stage.nodes[chained[done]].links) {
-      if (--links_in[link.node] == 0) chained.push_back(link.node);
-    }
-  }
-
-  std::vector<Index> looped;
-  for (Index id = 0; id < links_in.size(); ++id) {
-    if (links_in[id] > 0) looped.push_back(id);
-  }
-  Stage loops = std::move(reachable_part(policy, looped).stages[0]);
-  evaluate_controller(model, policy.blocks, loops, fine_precision(model));
-  for (std::size_t place = 0; place < looped.size(); ++place) {
-    stage.nodes[looped[place]].values = std::move(loops.nodes[place].values);
-  }
-
-  Backup backup(model, policy.blocks);
-  std::ranges::reverse(chained);
-  for (const Index id : chained) {
-    Node& node = stage.nodes[id];
-    node.values.resize(policy.blocks.states(node.block).size());
-    backup.values(node, stage, node.values);
-  }
+  return links_in;
 }
 
 }  // namespace
+
+/// A search's controller is mostly chains that end in a few loops. Only what a loop leads to needs
+/// a fixed point: each other node is backed up once, after its successors.
+double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
+                           const Precision& precision, Index earned) {
+  std::vector<Index> order = successors_first(controller, earned);
+  const std::vector<std::size_t> links_in = links_from_loops(controller, order);
+  const auto chains =
+      std::ranges::stable_partition(order, [&](Index id) { return links_in[id] > 0; });
+
+  ControllerSweep loops(model, blocks, controller, {order.begin(), chains.begin()});
+  const ControllerSweep::Update back_up = [&](Backup& backup, const Node& node,
+                                              std::size_t /*first*/, std::span<double> out) {
+    backup.values(node, controller, out);
+  };
+  const double error = solve_fixed_point(
+      loops.values(), model.discount(), Side::kBelow, [&] { loops.sweep(back_up); }, precision);
+  const double worst = worst_value(model, kInfinity);
+  for (double& value : loops.values()) value = std::max(value, worst);
+  loops.publish();
+
+  Backup backup(model, blocks);
+  for (const Index id : chains) {
+    Node& node = controller.nodes[id];
+    node.values.resize(blocks.states(node.block).size());
+    backup.values(node, controller, node.values);
+  }
+  return error;
+}
 
 double evaluate_controller(const Model& model, StochasticController& controller,
                            const Precision& precision) {
@@ -135,7 +141,16 @@ double evaluate_controller(const Model& model, StochasticController& controller,
 }
 
 void evaluate_links(const Model& model, Policy& policy) {
-  if (!policy.finite) return evaluate_without_horizon(model, policy);
+  if (!policy.finite) {
+    Stage& stage = policy.stages[0];
+    stage.outside = worst_value(model, kInfinity);
+    if (model.discount() < 1) {
+      evaluate_controller(model, policy.blocks, stage, fine_precision(model));
+    } else {
+      evaluate_total_reward(model, policy.blocks, stage, fine_precision(model));
+    }
+    return;
+  }
   PerThread<Backup> backups([&] { return Backup(model, policy.blocks); });
   const Stage after_the_end;
   for (std::size_t index = 0; index < policy.stages.size(); ++index) {
@@ -157,8 +172,8 @@ double exact_return(const Model& model, Policy policy) {
     throw InputError(
         "only a controller can be evaluated exactly, and this policy has no links between nodes");
   }
-  if (!policy.finite && model.discount() == 1) {
-    throw InputError("exact evaluation needs a horizon or a discount below 1");
+  if (stochastic != nullptr && model.discount() == 1) {
+    throw InputError("exact evaluation of a stochastic controller needs a discount below 1");
   }
 
   double total = 0;
@@ -175,6 +190,13 @@ double exact_return(const Model& model, Policy policy) {
   const Stage& first = policy.first_stage();
   for (std::size_t root = 0; root < starts.size(); ++root) {
     const auto& [probability, belief] = model.roots()[root];
+    const auto endless = [&](const Entry& entry) {
+      return value_at(first.nodes[starts[root]], entry.index, policy.blocks, first.outside) ==
+             kEndlessLoss;
+    };
+    if (std::ranges::any_of(model.roots()[root].belief, endless)) {
+      throw InputError("this policy's rewards may never stop, so it has no total at discount 1");
+    }
     total +=
         probability * value_at(first.nodes[starts[root]], belief, policy.blocks, first.outside);
   }

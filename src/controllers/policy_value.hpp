@@ -6,6 +6,12 @@
 
 namespace pinch {
 
+/// Replaces the values of a discounted controller, which are a first guess, by earned ones, and
+/// returns how far below the truth they can be. The first `earned` nodes link only to each other,
+/// and keep the earned values that they have.
+double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
+                           const Precision& precision, Index earned = 0);
+
 /// Replaces the values of a discounted controller, which are a first guess and may be missing, by
 /// earned ones, and returns how far below the truth they can be. An observation without a link
 /// leads to the worst value.
@@ -13,7 +19,7 @@ double evaluate_controller(const Model& model, StochasticController& controller,
                            const Precision& precision);
 
 /// Gives each node of a deterministic controller the values that following its links earns, with
-/// nothing after the last step of a horizon. Without a horizon, the discount must be below one.
+/// nothing after the last step of a horizon.
 void evaluate_links(const Model& model, Policy& policy);
 
 /// The expected return of a deterministic or stochastic controller that starts in the nodes that

@@ -26,7 +26,7 @@ std::span<const Index> Backup::reach(const Node& node) {
   return reached;
 }
 
-void Backup::values(const Node& node, const Stage& later, std::span<double> out) {
+void Backup::expected_later(const Node& node, const Stage& later, std::span<double> out) {
   for (const auto& [observation, successor] : node.links) {
     targets_[observation] = {later.nodes[successor].values.data(), later.nodes[successor].block};
   }
@@ -46,11 +46,20 @@ void Backup::values(const Node& node, const Stage& later, std::span<double> out)
   }
   for (const Link& link : node.links) targets_[link.observation] = {};
 
-  const double discount = model_->discount();
   double* value = out.data();
   for (const Index state : blocks_->states(node.block)) {
-    *value++ = model_->reward(node.action, state) +
-               discount * dot(model_->transitions(node.action, state), arrival_);
+    *value++ = dot(model_->transitions(node.action, state), arrival_);
+  }
+}
+
+void Backup::values(const Node& node, const Stage& later, std::span<double> out) {
+  expected_later(node, later, out);
+  const double discount = model_->discount();
+  const std::span<const double> rewards = model_->rewards(node.action);
+  double* value = out.data();
+  for (const Index state : blocks_->states(node.block)) {
+    *value = rewards[state] + discount * *value;
+    ++value;
   }
 }
 

@@ -19,6 +19,9 @@ class Backup {
   /// without one leads to `later.outside`.
   void values(const Node& node, const Stage& later, std::span<double> out);
 
+  /// The same without the reward and the discount.
+  void expected_later(const Node& node, const Stage& later, std::span<double> out);
+
   /// Gives the node its values, and a link to `fallback(observation)` for each observation that can
   /// follow from its block and has none yet.
   void complete(Node& node, const Stage& later, const std::function<Index(Index)>& fallback);

@@ -1,6 +1,6 @@
 #include "solvers/automatic.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -22,65 +22,52 @@ Result run_exact(const Model& model, Run& run, const ExactOptions& options) {
   return result;
 }
 
-Result run_pinch(const Model& model, Run& run) {
-  Result result = pinch_method().solve(model, run);
+Result run_pinch(const Model& model, Run& run, const Handover& handover = {}) {
+  run.note("auto runs pinch");
+  Result result = solve_by_pinching(model, run, handover);
   result.method = "pinch";
   return result;
 }
 
-/// Returns the result if it converges before its beliefs and rounds add up to so many. A try keeps
-/// its progress back, so that a trace is that of one method.
-std::optional<Result> try_out(const Model& model, Run& run,
-                              const std::function<Result(Run&)>& solve,
-                              std::size_t most_steps = kNone) {
-  std::vector<Progress> history;
-  std::atomic<bool> outgrown = false;
+/// Returns the result if it converges within this much work. A try keeps its progress back, so
+/// that one that fails leaves no trace.
+std::optional<Result> try_exactly(const Model& model, Run& run, std::uint64_t work,
+                                  std::vector<Progress>& history) {
+  // Hundreds of updates would be needed, and each projects vectors through every observation.
+  const double least_work = 1e4 * model.states() * model.actions() * model.observations();
+  if (least_work > static_cast<double>(work)) return std::nullopt;
+
   Request request = run.request();
-  request.on_progress = [&](const Progress& progress) {
-    history.push_back(progress);
-    outgrown = progress.beliefs + static_cast<std::size_t>(progress.iteration) > most_steps;
-  };
-  const std::function<bool()>& interrupted = run.request().limits.interrupted;
-  request.limits.interrupted = [&] { return outgrown || (interrupted && interrupted()); };
-  if (auto& seconds = request.limits.seconds) *seconds = (*seconds - run.seconds()) / 2;
+  request.on_progress = [&](const Progress& progress) { history.push_back(progress); };
+  if (auto& seconds = request.limits.seconds) *seconds = (*seconds - run.seconds()) / 4;
   Run trial(model, std::move(request));
-  Result result = solve(trial);
-  run.note(
-      fmt::format("auto tried {} for {:.3f} s, and it {}", result.method, trial.seconds(),
-                  result.stop_reason == StopReason::kConverged ? "converged" : "did not finish"));
-  if (result.stop_reason != StopReason::kConverged) {
-    result = {};
-    release_free_memory();
-    return std::nullopt;
-  }
-  if (run.request().on_progress) {
-    for (const Progress& progress : history) run.request().on_progress(progress);
-  }
+  std::optional<Result> result = run_exact(model, trial, {.work_limit = work});
+  const bool converged = result->stop_reason == StopReason::kConverged;
+  run.note(fmt::format("auto gave incprune {:.3f} s, and it {}", trial.seconds(),
+                       converged ? "converged" : "did not finish"));
+  if (converged) return result;
+  result.reset();
+  release_free_memory();
   return result;
 }
 
-std::optional<Result> try_exactly(const Model& model, Run& run, std::uint64_t work) {
-  return try_out(model, run,
-                 [&](Run& trial) { return run_exact(model, trial, {.work_limit = work}); });
-}
-
-/// An exact policy is small, readable and right at every belief, so it gets the first try. A caller
-/// who names a gap wants that gap soon, and the try is then brief.
-std::optional<Result> try_quick_ways(const Model& model, Run& run) {
-  // Hundreds of updates would be needed, and each projects vectors through every observation.
-  const double least_work = 1e4 * model.states() * model.actions() * model.observations();
-  const Request& request = run.request();
-  const std::uint64_t work = kMillisecond * (request.limits.gap ? 1 : request.horizon ? 1000 : 100);
-  if (least_work > static_cast<double>(work)) return std::nullopt;
-
-  if (!request.limits.gap && !request.horizon) {
-    // Where few beliefs can be reached, the search is done long before a full try gives up.
-    if (auto result = try_exactly(model, run, work / 10)) return result;
-    constexpr std::size_t kFewSteps = 1500;
-    const auto search = [&](Run& trial) { return run_pinch(model, trial); };
-    if (auto result = try_out(model, run, search, kFewSteps)) return result;
-  }
-  return try_exactly(model, run, work);
+/// The search soon settles the models in which few beliefs can be reached. If this is not one, it
+/// pauses for a longer exact try, and goes on from where it was if that fails.
+Result search_around_exact_try(const Model& model, Run& run, std::uint64_t work) {
+  constexpr std::size_t kFewSteps = 1500;
+  bool tried = false;
+  std::vector<Progress> history;
+  std::optional<Result> exact;
+  const auto pause = [&](const Progress& progress) {
+    const std::size_t steps = progress.beliefs + static_cast<std::size_t>(progress.iteration);
+    if (steps > kFewSteps && !std::exchange(tried, true))
+      exact = try_exactly(model, run, work, history);
+    return exact.has_value();
+  };
+  Result searched = run_pinch(model, run, pause);
+  if (!exact) return searched;
+  exact->iterations += searched.iterations;
+  return std::move(*exact);
 }
 
 Result solve_automatically(const Model& model, Run& run) {
@@ -93,10 +80,18 @@ Result solve_automatically(const Model& model, Run& run) {
   }
 
   if (needs_exact) return run_exact(model, run, {});
-  if (!needs_pinch) {
-    if (auto result = try_quick_ways(model, run)) return std::move(*result);
+  if (needs_pinch) return run_pinch(model, run);
+
+  // An exact policy is small, readable and right at every belief, so it gets the first try. A
+  // caller who names a gap wants that gap soon, and there is then only a very brief one.
+  const bool hurried = request.limits.gap || request.limits.relative_gap;
+  std::vector<Progress> history;
+  if (auto exact = try_exactly(model, run, kMillisecond * (hurried ? 1 : 10), history)) {
+    if (request.on_progress) std::ranges::for_each(history, request.on_progress);
+    return std::move(*exact);
   }
-  return run_pinch(model, run);
+  if (hurried) return run_pinch(model, run);
+  return search_around_exact_try(model, run, kMillisecond * (request.horizon ? 1000 : 100));
 }
 
 }  // namespace

@@ -6,8 +6,9 @@
 #include <gtest/gtest.h>
 
 #include "bounds/informed_bounds.hpp"
-#include "controllers/controller.hpp"
+#include "controllers/policy_value.hpp"
 #include "model/belief.hpp"
+#include "policy/controller.hpp"
 #include "policy/vector_set.hpp"
 #include "solvers/pinch/interpolation.hpp"
 #include "support/reference.hpp"
@@ -98,11 +99,12 @@ TEST_F(Interpolation, TheScanRanksTheSawtoothTeeth) {
 }
 
 TEST_F(Interpolation, PartsAddUpToTheBeliefAndBeatTheSawtooth) {
-  Interpolator interpolator(kStates);
+  pinching::Interpolator interpolator(kStates);
   const std::vector<double> planes{1};
   for (int trial = 0; trial < 50; ++trial) {
     const Belief belief = test::random_distribution(random_, kStates, 0.8);
-    const Decomposition& parts = interpolator.decompose(points_, {belief, planes, 0, {}, 3});
+    const pinching::Decomposition& parts =
+        interpolator.decompose(points_, {belief, planes, 0, {}, 3});
     std::vector<double> total = to_dense(parts.corners, kStates);
     double depth = 0;
     for (const auto& [slot, weight] : parts.points) {

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include "controllers/controller.hpp"
 #include "controllers/policy_value.hpp"
 #include "exact/difference.hpp"
 #include "exact/pruning/excess.hpp"
+#include "policy/controller.hpp"
 #include "support/reference.hpp"
 
 namespace pinch {

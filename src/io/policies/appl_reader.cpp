@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
-#include "controllers/controller.hpp"
 #include "io/policies/appl.hpp"
 #include "io/policies/dense_vectors.hpp"
 #include "io/policies/scanner.hpp"
 #include "io/text/words.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "controllers/controller.hpp"
 #include "io/policies/graph.hpp"
 #include "io/text/words.hpp"
 #include "model/belief.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 namespace {

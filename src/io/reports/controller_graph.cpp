@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "controllers/controller.hpp"
 #include "io/text/escape.hpp"
 #include "io/text/words.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 

@@ -8,8 +8,9 @@
 
 #include "base/parallel.hpp"
 #include "controllers/controller_search.hpp"
+#include "controllers/node_backups.hpp"
+#include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
-#include "solvers/controllers/node_backups.hpp"
 #include "solvers/controllers/node_lp.hpp"
 
 namespace pinch {
@@ -66,7 +67,8 @@ class Bpi {
     // The last small gains of a controller matter less than new nodes do.
     constexpr double kSlowShare = 2e-3;
     const std::function<bool()> stop = [&] { return run_.cut_short(); };
-    const std::vector<SparseVector> occupancy = node_occupancy(model_, controller_, stop);
+    const std::vector<SparseVector> occupancy =
+        controller_occupancy(model_, controller_, {.stop = stop});
     std::vector<StochasticNode>& nodes = controller_.nodes;
     std::vector<NodeImprovement> found(nodes.size());
     PerThread<std::unique_ptr<NodeBackups>> backups(

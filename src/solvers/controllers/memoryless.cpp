@@ -7,9 +7,10 @@
 
 #include "base/random.hpp"
 #include "controllers/controller_search.hpp"
+#include "controllers/node_backups.hpp"
+#include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
 #include "model/belief.hpp"
-#include "solvers/controllers/node_backups.hpp"
 
 namespace pinch {
 namespace {
@@ -137,8 +138,8 @@ class Memoryless {
 
   std::vector<Outlook> outlooks(const Candidate& candidate) {
     std::vector<Outlook> found(model_.observations(), {0, std::vector<double>(model_.actions())});
-    const std::vector<SparseVector> occupancy =
-        node_occupancy(model_, candidate.controller, [&] { return run_.cut_short(); });
+    const std::vector<SparseVector> occupancy = controller_occupancy(
+        model_, candidate.controller, {.stop = [&] { return run_.cut_short(); }});
     BeliefUpdater updater(model_);
     for (Index action = 0; action < model_.actions(); ++action) {
       for (const auto& [observation, time, belief] :

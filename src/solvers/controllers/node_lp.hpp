@@ -8,7 +8,7 @@
 #include <functional>
 #include <optional>
 
-#include "solvers/controllers/node_backups.hpp"
+#include "controllers/node_backups.hpp"
 
 namespace pinch {
 

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "bounds/informed_bounds.hpp"
-#include "controllers/controller.hpp"
+#include "controllers/policy_value.hpp"
 #include "exact/pruning/excess.hpp"
 #include "exact/update/exact_update.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 namespace {

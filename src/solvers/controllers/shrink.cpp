@@ -4,71 +4,97 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/memory.hpp"
 #include "bounds/informed_bounds.hpp"
-#include "controllers/controller.hpp"
+#include "controllers/ascent.hpp"
 #include "controllers/controller_search.hpp"
+#include "controllers/node_backups.hpp"
+#include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
 #include "pinch/errors.hpp"
-#include "solvers/controllers/node_backups.hpp"
+#include "policy/controller.hpp"
 #include "solvers/controllers/unroll.hpp"
 
 namespace pinch {
 namespace {
 
-constexpr double kSolvingShare = 0.75;
+constexpr double kSolvingShare = 0.4;
 constexpr double kSecondsAfterInterrupt = 1;
+
+/// Nodes that each value every state, so that one can serve in several blocks.
+Stage undivided(const Model& model, const Policy& policy, const std::vector<NodeBelief>& beliefs) {
+  const Stage& source = policy.stages[0];
+  // Where a node's block rules an observation out, the busiest link for it is the best guess.
+  std::vector<Link> usual = links_to(model, start_nodes(policy, model)[0]);
+  std::vector<double> usage(usual.size());
+  for (Index id = 0; id < source.nodes.size(); ++id) {
+    for (const Link& link : source.nodes[id].links) {
+      if (beliefs[id].mass <= usage[link.observation]) continue;
+      usage[link.observation] = beliefs[id].mass;
+      usual[link.observation] = link;
+    }
+  }
+  Stage stage{std::vector<Node>(source.nodes.size()), worst_value(model, kInfinity)};
+  for (Index id = 0; id < source.nodes.size(); ++id) {
+    if (beliefs[id].mass == 0) continue;
+    Node& node = stage.nodes[id] = {.action = source.nodes[id].action, .links = usual};
+    for (const Link& link : source.nodes[id].links) node.links[link.observation] = link;
+    for (Index state = 0; state < model.states(); ++state) {
+      node.values.push_back(value_at(source.nodes[id], state, policy.blocks, stage.outside));
+    }
+  }
+  return stage;
+}
 
 class Shrinker {
  public:
   Shrinker(const Model& model, Run& run, Index most_nodes, double most_values)
-      : model_(model), run_(run), most_nodes_(most_nodes), most_values_(most_values) {}
+      : model_(model),
+        run_(run),
+        most_nodes_(most_nodes),
+        most_values_(most_values),
+        best_(stationary_policy(
+            model.states(), {as_deterministic(best_blind_node(model, run.precision()).nodes[0])})),
+        best_value_(start_value(best_, model)),
+        upper_(qmdp_bound(model, std::nullopt, run.precision())) {}
 
-  Policy shrink(const Policy& policy) {
-    best_.controller = best_blind_node(model_, run_.precision());
-    best_.value = start_value(best_.controller, model_);
-    const Index room = unrolled_size();
-    StochasticController wide = unroll(model_, policy, room, 0, [&] { return late(0.2); });
-    if (wide.nodes.size() < room && wide.nodes.size() <= most_nodes_ && !late(0.2)) {
-      best_ = evaluated(std::move(wide));  // The whole policy fits.
-    } else {
-      // Merging can break a long plan, which a narrow graph of the right size may hold whole.
-      for (const auto& [depth, share] : {std::pair{1.0, 0.2}, {0.5, 0.35}}) {
-        if (late(share)) continue;
-        current_ = evaluated(
-            unroll(model_, policy, std::min(room, most_nodes_), depth, [&] { return late(0.5); }));
-        polish_and_offer(share);
-      }
-      current_ = evaluated(std::move(wide));
-      while (size() > most_nodes_) {
-        if (!late(0.55)) polish();
-        if (size() > most_nodes_) merge();
-      }
-      polish_and_offer(0.9);
+  Policy shrink(Policy policy) && {
+    const Index room = first_size();
+    if (!is_controller(policy)) {
+      policy = unroll(model_, policy, room, [&] { return late(0.2); });
+      evaluate_controller(model_, blocks_, policy.stages[0], run_.precision());
     }
-    evaluate_controller(model_, best_.controller, run_.precision());
-    std::vector<Node> nodes;
-    for (const StochasticNode& node : best_.controller.nodes) {
-      nodes.push_back(as_deterministic(node));
+    source_value_ = start_value(policy, model_);
+    std::vector<NodeBelief> beliefs = busiest_nodes(policy, 3 * room);
+    const Stage source = undivided(model_, policy, beliefs);
+    policy = {};
+
+    // Each descent goes its own way by chance, and a wide one passes over more dead ends.
+    constexpr int kMostVainDescents = 12;
+    for (int vain = 0, descents = 0; vain < kMostVainDescents && !finished(); ++descents) {
+      const double before = best_value_;
+      const bool narrow = descents % 3 == 0;  // Holds a long plan whole, and is quick.
+      ascent_.start_from(source, beliefs, {tolerance(), narrow ? most_nodes_ : room});
+      descend(descents == 0 ? 0 : 1);
+      if (descents > 0) perturb();
+      vain = best_value_ > before + tolerance() ? 0 : vain + 1;
     }
-    return stationary_policy(model_.states(), std::move(nodes));
+    evaluate_controller(model_, blocks_, best_.stages[0], run_.precision());
+    return std::move(best_);
   }
 
  private:
-  struct Candidate {
-    StochasticController controller;
-    double value = 0;
-  };
-  struct Merger {
-    Index node;
-    Index heir;
-    double loss;
-  };
-
-  std::size_t size() const { return current_.controller.nodes.size(); }
-
   /// The search needs fewer digits than the promise does.
-  double tolerance() const { return (size() > most_nodes_ ? 300 : 1) * run_.target_gap(); }
+  double tolerance() const {
+    return std::max(1e-3 * (source_value_ - best_value_),
+                    run_.target_gap({source_value_, source_value_}));
+  }
+
+  bool finished() {
+    return run_.cut_short() || (searched_ && best_value_ >= source_value_ - tolerance());
+  }
 
   /// Whether this share of the time is gone.
   bool late(double share) {
@@ -76,7 +102,7 @@ class Shrinker {
            run_.seconds() > share * run_.request().limits.seconds.value_or(kInfinity);
   }
 
-  Index unrolled_size() const {
+  Index first_size() const {
     const double wanted = std::clamp(4.0 * most_nodes_, 128.0, most_nodes_ + 2000.0);
     auto nodes = static_cast<std::size_t>(
         std::max(most_nodes_ + 1.0, std::min(wanted, most_values_ / model_.states())));
@@ -87,116 +113,72 @@ class Shrinker {
     return static_cast<Index>(nodes);
   }
 
-  Candidate evaluated(StochasticController controller) {
-    evaluate_controller(model_, controller, {tolerance(), [&] { return run_.cut_short(); }});
-    const double value = start_value(controller, model_);
-    return {reachable_part(controller, model_), value};
+  /// Each node's belief, with no mass left to any but the `count` busiest.
+  std::vector<NodeBelief> busiest_nodes(const Policy& policy, std::size_t count) {
+    std::vector<NodeBelief> beliefs = node_beliefs(controller_occupancy(
+        model_, policy.blocks, policy.stages[0], start_nodes(policy, model_),
+        {.least_mass = 1e-6 / static_cast<double>(count), .most_sweeps = 10, .stop = [&] {
+           return late(0.2);
+         }}));
+    std::vector<NodeBelief*> ranked;
+    for (NodeBelief& at : beliefs) ranked.push_back(&at);
+    std::ranges::stable_sort(ranked, std::greater<>(), &NodeBelief::mass);
+    for (std::size_t rank = count; rank < ranked.size(); ++rank) ranked[rank]->mass = 0;
+    return beliefs;
   }
 
-  std::vector<SparseVector> occupancy() {
-    return node_occupancy(model_, current_.controller, [&] { return run_.cut_short(); });
+  /// Improves the controller at this size, until so many steps have failed.
+  void polish(std::size_t nodes, int most_failures) {
+    constexpr int kMostSteps = 20;
+    for (int step = 0, failures = 0;
+         step < kMostSteps * most_failures && failures < most_failures && !run_.cut_short();
+         ++step) {
+      const double before = ascent_.value();
+      ascent_.step({tolerance(), nodes});
+      if (ascent_.value() < before + tolerance()) ++failures;
+    }
   }
 
-  /// Backs up the nodes that gain by it or, if together they lose, only those that gain most.
-  /// Returns whether the controller has gained.
-  bool polish() {
-    struct Change {
-      Index number;
-      Node node;
-      double gain;
-    };
-    const std::vector<SparseVector> times = occupancy();
-    NodeBackups backups(model_, current_.controller);
-    std::vector<Change> changes;
-    for (Index number = 0; number < size() && !run_.cut_short(); ++number) {
-      if (times[number].empty()) continue;
-      const NodeBackups::Choice best = backups.best_action(times[number]);
-      const double gain = best.value - dot(times[number], current_.controller.nodes[number].values);
-      if (gain <= 2 * tolerance() * sum(times[number])) continue;
-      changes.push_back({number, backups.back_up(times[number], best.action), gain});
+  /// Sheds nodes until the controller is small enough, and keeps it if it is the best so far.
+  void descend(double jitter) {
+    while (ascent_.size() > most_nodes_) {
+      const std::size_t excess = ascent_.size() - most_nodes_;
+      if (!late(0.9)) polish(ascent_.size(), 1);
+      ascent_.shed_nodes({tolerance(), most_nodes_ + (late(0.9) ? 0 : excess * 2 / 3)}, jitter);
     }
-    std::ranges::stable_sort(changes, std::greater<>(), &Change::gain);
-    for (std::size_t count = changes.size(); count > 0 && !run_.cut_short(); count /= 3) {
-      StochasticController changed = current_.controller;
-      for (const Change& change : std::span(changes).first(count)) {
-        changed.nodes[change.number] = as_stochastic(change.node);
-      }
-      Candidate next = evaluated(std::move(changed));
-      if (next.value <= current_.value) continue;
-      current_ = std::move(next);
-      return true;
-    }
-    return false;
+    polish(most_nodes_, 3);
+    searched_ = true;
+    if (ascent_.value() <= best_value_) return;
+    best_value_ = ascent_.value();
+    best_ = ascent_.controller();
+    run_.note(fmt::format("a controller of {} nodes is worth {}", ascent_.size(),
+                          model_.in_own_units(best_value_)));
   }
 
-  void polish_and_offer(double share) {
-    constexpr int kMostPolishes = 30;
-    for (int round = 0; round < kMostPolishes && !late(share) && polish();) ++round;
-    if (current_.value > best_.value) best_ = current_;
-  }
-
-  /// Each node's best heir, cheapest first.
-  std::vector<Merger> mergers() {
-    const std::vector<SparseVector> times = occupancy();
-    NodeBackups backups(model_, current_.controller);
-    std::vector<Merger> found;
-    for (Index node = 0; node < size(); ++node) {
-      const std::span<const double> values = backups.values(times[node]);
-      Index heir = node == 0 ? 1 : 0;
-      for (Index other = 0; other < size(); ++other) {
-        if (other != node && values[other] > values[heir]) heir = other;
-      }
-      found.push_back({node, heir, values[node] - values[heir]});
+  /// Lets the controller grow a little and shrink again, for as long as it keeps gaining.
+  void perturb() {
+    constexpr int kMostVainTries = 6;
+    double record = ascent_.value();
+    for (int vain = 0; vain < kMostVainTries && !finished();) {
+      polish(most_nodes_ + 2 + most_nodes_ / 4, 1);
+      descend(2);
+      vain = ascent_.value() > record + tolerance() ? 0 : vain + 1;
+      record = std::max(record, ascent_.value());
     }
-    std::ranges::stable_sort(found, {}, &Merger::loss);
-    return found;
-  }
-
-  /// Makes up to `count` of the mergers, sparing each heir.
-  Candidate merged(std::span<const Merger> offers, std::size_t count) {
-    std::vector<Index> heirs(size(), kNone);
-    for (const auto& [node, heir, loss] : offers) {
-      if (count == 0) break;
-      if (heirs[node] != kNone || (heirs[heir] != kNone && heirs[heir] != heir)) continue;
-      heirs[node] = heirs[heir] = heir;
-      --count;
-    }
-    StochasticController rest;
-    std::vector<Index> numbers(size());
-    for (Index node = 0; node < size(); ++node) {
-      if (heirs[node] == kNone) heirs[node] = node;
-      numbers[node] = static_cast<Index>(rest.nodes.size());
-      if (heirs[node] == node) rest.nodes.push_back(current_.controller.nodes[node]);
-    }
-    for (StochasticNode& node : rest.nodes) {
-      for (StochasticLink& link : node.moves[0].links) {
-        link.nodes[0].index = numbers[heirs[link.nodes[0].index]];
-      }
-    }
-    return evaluated(std::move(rest));
-  }
-
-  /// The losses are only estimates, so near the end several mergers are evaluated for each made.
-  void merge() {
-    constexpr std::size_t kTried = 6;
-    const std::vector<Merger> offers = mergers();
-    const std::size_t excess = size() - most_nodes_;
-    const std::size_t count = late(0.65) ? excess : std::min(excess, 1 + size() / 12);
-    Candidate best = merged(offers, count);
-    for (std::size_t other = 1; size() < 24 && other < std::min(kTried, size()) && !late(0.65);
-         ++other) {
-      Candidate next = merged(std::span(offers).subspan(other), count);
-      if (next.value > best.value) best = std::move(next);
-    }
-    current_ = std::move(best);
   }
 
   const Model& model_;
   Run& run_;
   Index most_nodes_;
-  double most_values_;  ///< In the unrolled graph, unless the nodes asked for need more.
-  Candidate current_;
-  Candidate best_;  ///< Of those that are small enough.
+  double most_values_;  ///< In the first controller, unless the nodes asked for need more.
+  Blocks blocks_{model_.states()};
+  Policy best_;  ///< Of those that are small enough.
+  double best_value_;
+  double source_value_ = 0;
+  bool searched_ = false;
+  ActionValues upper_;
+  Ascent ascent_{model_, blocks_, stationary_policy(model_.states(), {}), upper_,
+                 [this] { return run_.cut_short(); }};
 };
 
 /// How many values there is time to work on. It moves in wide steps, so that the time spent on
@@ -252,9 +234,8 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     if (result.stop_reason != StopReason::kMemoryLimit) rest.memory_bytes = memory;
     Run run(model, {.limits = std::move(rest)});
     // The steps that cannot be cut short, and saving, take a share of the time.
-    run.reserve(0, 0, 0.15 * run.request().limits.seconds.value_or(0));
-    result.policy = Shrinker(model, run, most_nodes, most_values).shrink(result.policy);
-    const bool hurried = run.seconds() > 0.2 * run.request().limits.seconds.value_or(kInfinity);
+    run.reserve(0, 0, 0.05 * run.request().limits.seconds.value_or(0));
+    result.policy = Shrinker(model, run, most_nodes, most_values).shrink(std::move(result.policy));
     result.bounds.lower = start_value(result.policy, model);
     if (result.bounds.upper) {
       result.bounds.upper = std::max(result.bounds.upper, result.bounds.lower);
@@ -262,8 +243,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     result.seconds += run.seconds();
     // The gap is now that of the small controller.
     if (result.stop_reason == StopReason::kConverged && !judge.close_enough(result.bounds)) {
-      result.stop_reason =
-          hurried ? StopReason::kTimeLimit : run.limit_met().value_or(StopReason::kStalled);
+      result.stop_reason = run.limit_met().value_or(StopReason::kStalled);
     }
   }
   if (lower) shrunk.value_lost = *lower - result.bounds.lower.value_or(*lower);

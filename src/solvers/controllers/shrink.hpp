@@ -1,10 +1,8 @@
 // Shrinks any solution to a controller that a person can read.
 //
-// The policy is unrolled into a graph a few times too large. Then the node whose time could be
-// spent in another at least loss is merged into that one, again and again, and in between each node
-// is backed up at the states that it meets (Pajarinen and Peltonen 2011). Graphs unrolled to just
-// the right size along the likeliest paths compete with that one. The result is evaluated exactly.
-// It is the best that this search finds, not the best of its size.
+// The busiest nodes of the policy start an `Ascent`, which sheds a few at a time and improves the
+// rest in between. Once it is small enough, it grows and sheds again for as long as that finds
+// better controllers. The result is the best that this search finds, not the best of its size.
 #pragma once
 
 #include <optional>

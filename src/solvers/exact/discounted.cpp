@@ -5,9 +5,10 @@
 
 #include "bounds/informed_bounds.hpp"
 #include "bounds/safest_action.hpp"
-#include "controllers/controller.hpp"
+#include "controllers/policy_value.hpp"
 #include "exact/pruning/excess.hpp"
 #include "exact/pruning/prune.hpp"
+#include "policy/controller.hpp"
 #include "solvers/exact/point_backups.hpp"
 
 namespace pinch {
@@ -132,8 +133,7 @@ Result solve_discounted(const Model& model, ExactRun& exact) {
   const double ceiling = model.max_reward() / (1 - model.discount());
   double informed = kInfinity;
   const auto bounds = [&](double cap) {
-    const double upper = std::min({iteration.upper(), ceiling, cap});
-    return Bounds{iteration.lower(), std::max(iteration.lower(), upper)};
+    return Bounds{iteration.lower(), std::min({iteration.upper(), ceiling, cap})};
   };
   exact.attempt([&] {
     for (std::int64_t epoch = 0;; ++epoch) {
@@ -147,10 +147,10 @@ Result solve_discounted(const Model& model, ExactRun& exact) {
       iteration.step(run.target_gap());
     }
   });
-  // The informed bound holds at the start alone, so it has no say in whether the run has converged.
   Result result = exact.finish(stationary_policy(model.states(), iteration.controller().nodes),
-                               bounds(kInfinity));
-  result.bounds = bounds(informed);
+                               bounds(informed));
+  // The informed bound holds at the start alone, so it has no say in whether the run has converged.
+  if (!run.close_enough(bounds(kInfinity))) result.stop_reason = exact.stop_reason();
   return result;
 }
 

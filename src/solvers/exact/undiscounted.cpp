@@ -7,11 +7,12 @@
 #include <utility>
 
 #include "bounds/safest_action.hpp"
+#include "controllers/total_reward.hpp"
+#include "policy/controller.hpp"
 #include "solvers/exact/discounted.hpp"
 #include "solvers/exact/exact_run.hpp"
 #include "solvers/exact/goals.hpp"
 #include "solvers/exact/point_backups.hpp"
-#include "solvers/exact/total_reward.hpp"
 
 namespace pinch {
 namespace {
@@ -164,18 +165,19 @@ class Undiscounted {
   }
 
   void offer(Stage controller) {
-    evaluate_total_reward(*model_, controller, exact_->run().target_gap() / 100, exact_->effort());
-    for (const Root& root : model_->roots()) {
-      const Node& first = controller.nodes[best_node(controller, root.belief, Blocks()).node];
-      const auto endless = [&](const Entry& entry) {
-        return first.values[entry.index] == kEndlessLoss;
-      };
-      if (std::ranges::any_of(root.belief, endless)) return;
-    }
-    const double value = start_value(controller, *model_);
-    if (bounds_.lower && value <= *bounds_.lower) return;
+    Policy policy = stationary_policy(model_->states(), std::move(controller.nodes));
+    Stage& stage = policy.stages[0];
+    exact_->effort().make_room(kFixedPointBytesPerValue / 8.0 * model_->states() *
+                               stage.nodes.size());
+    const auto spend = [&] {
+      exact_->effort().spend(backup_work(*model_, stage.nodes.size()));
+      return false;
+    };
+    evaluate_total_reward(*model_, policy.blocks, stage, {exact_->run().target_gap() / 100, spend});
+    const std::optional<double> value = finite_start_value(policy, *model_);
+    if (!value || (bounds_.lower && *value <= *bounds_.lower)) return;
     bounds_.lower = value;
-    controller_ = std::move(controller);
+    controller_ = std::move(stage);
   }
 
   const Model* model_;

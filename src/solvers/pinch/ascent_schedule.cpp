@@ -1,124 +1,121 @@
 #include "solvers/pinch/ascent_schedule.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
+
+#include <fmt/format.h>
+
+#include "policy/controller.hpp"
 
 namespace pinch::pinching {
-namespace {
 
-constexpr double kLeastShare = 0.025;
-constexpr double kMostShare = 2;
-
-/// A gain is of use if this many like it would catch up with the search.
-constexpr double kStepsToCatchUp = 5;
-/// After so many useless steps, the ascent starts again from the search's controller or, if that is
-/// no better, waits until it is.
-constexpr int kStallsBeforeRestart = 2;
-constexpr int kStallsBeforeWaiting = 5;
-
-}  // namespace
-
-double AscentSchedule::tolerance() const { return 0.007 * state_.gap; }
-
-double AscentSchedule::lower() { return state_.lower.start_value(state_.workspaces.local().lower); }
-
-/// The mean length of the search's vectors, with the seeds counted once.
-double AscentSchedule::node_states() const {
-  const std::size_t spare_seeds = state_.model.actions() - 1;
-  const LowerBound::Size stored = state_.lower.stored();
-  return static_cast<double>(stored.values - spare_seeds * state_.model.states()) /
-         static_cast<double>(stored.vectors - spare_seeds);
+/// Leaves room for the seeds, and for copies of them at the start.
+std::size_t AscentSchedule::most_nodes() const {
+  return kMostPolicyNodes - std::min<std::size_t>(state_.model.actions(), kMostPolicyNodes / 2);
 }
 
 /// Evaluating a few nodes, and copying the seeds.
 double AscentSchedule::first_price() const {
   constexpr double kMostSweeps = 100;
-  return 4 * std::min(state_.steps, kMostSweeps) * node_states() +
+  return 4 * std::min(state_.most_steps, kMostSweeps) * state_.lower.mean_length() +
          0.25 * state_.model.actions() * state_.model.states();
 }
 
-/// A move may double the controller, and evaluates it.
-bool AscentSchedule::fits() const {
-  const double nodes =
-      2.0 * static_cast<double>(std::max(start_size_, ascent_ ? ascent_->size() : 0));
-  const double seed_values = 1.0 * state_.model.actions() * state_.model.states();
-  const Node& typical = state_.lower.node(state_.lower.starts()[0], 0);
-  const double node_bytes = kFixedPointBytesPerValue * node_states() +
-                            3.0 * sizeof(Link) * static_cast<double>(typical.links.size());
-  const double bytes = nodes * node_bytes + 3 * sizeof(double) * seed_values;
-  return state_.run.fits(static_cast<std::size_t>(bytes));
+bool AscentSchedule::must_catch_up() {
+  return state_.lower.policy_size().vectors > kMostPolicyNodes &&
+         -lead() > tuning::kSmallPolicyLoss / 2 * state_.gap;
 }
 
-void AscentSchedule::pay() {
-  price_ = ascent_->take_work();
-  credit_ -= price_;
+void AscentSchedule::earn(double search_work) {
+  if (!state_.finite)
+    share_.earn(search_work,
+                must_catch_up() ? tuning::kCatchUpShare / (1 + vain_starts_ / 2.0) : 0);
 }
 
 void AscentSchedule::restart() {
-  if (!ascent_) {
-    ascent_.emplace(state_.model, state_.blocks, state_.lower.seeds(), state_.graph.first_corners(),
-                    state_.run);
-  }
-  ascent_->start_from(state_.lower, start_size_, tolerance());
-  pay();
-  start_size_ = std::max(start_size_, std::min(2 * start_size_, state_.lower.competing().vectors));
+  if (!ascent_) ascent_ = state_.lower.make_ascent();
+  ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), {tolerance(), start_size()});
+  state_.run.note(
+      fmt::format("the ascent starts again with {} nodes, {:+.1f}% of the gap from the search",
+                  ascent_->size(), 100 * lead() / state_.gap));
+  least_start_size_ = lead() > 0 ? start_size() : 2 * start_size();
   stalls_ = 0;
   ++vain_starts_;
 }
 
-void AscentSchedule::step() {
-  const double before = ascent_->value();
-  ascent_->step(tolerance());
-  pay();
-  const double gain = ascent_->value() - before;
-  const double behind = lower() - ascent_->value();
-  const bool useful = kStepsToCatchUp * gain > std::max(behind, tolerance() / 3);
-  stalls_ = useful ? 0 : stalls_ + 1;
-
-  // The share follows the ascent's gain for its work, over the search's. Catching up counts
-  // for less each time that it ends without a lead.
-  const double pace =
-      useful ? gain / std::max(recent_narrowing_, 1e-300) * recent_work_ / price_ : 0;
-  const double most = std::min(4 * share_, kMostShare / std::max(1, 2 * vain_starts_ - 1));
-  const double share = std::max({std::min(pace, most), share_ / 2, kLeastShare});
-  credit_ = std::min(credit_, credit_ * share / share_);
-  share_ = share;
+/// Enough nodes to stand a chance against the search's, and more each time.
+std::size_t AscentSchedule::start_size() const {
+  const std::size_t competing = state_.lower->competing().vectors;
+  const std::size_t wanted =
+      std::clamp(least_start_size_, competing / tuning::kVectorsPerAscentNode, competing);
+  return std::clamp(wanted, tuning::kFirstAscentNodes, most_nodes() * 3 / 4);
 }
 
-void AscentSchedule::hand_over() {
-  const double lead = ascent_->value() - lower();
-  if (lead < 1e-6 * tolerance()) return;
-  ascent_->give_to(state_.lower);
-  lift_ += lead;
-  if (lead > tolerance()) vain_starts_ = 0;
-}
-
-void AscentSchedule::note_round(double work, double narrowing) {
-  total_work_ += work;
-  const double kept = std::exp(-3 * work / total_work_);
-  recent_work_ = kept * recent_work_ + work;
-  recent_narrowing_ = kept * recent_narrowing_ + narrowing - std::exchange(lift_, 0);
-  credit_ += share_ * work;
-}
-
-void AscentSchedule::spend() {
-  if (state_.finite) return;
-  if (!ascent_) price_ = first_price();
-  while (credit_ > price_ && !state_.run.cut_short() &&
-         !state_.run.close_enough({lower(), state_.bounds.upper})) {
-    if (!fits()) return;
-    const bool overtaken = ascent_ && lower() > ascent_->value() + tolerance();
-    if (!ascent_ || (overtaken && stalls_ >= kStallsBeforeRestart)) {
-      restart();
-    } else if (stalls_ < kStallsBeforeWaiting) {
-      step();
-    } else {
-      credit_ = price_;
-      return;
-    }
-    hand_over();
+void AscentSchedule::move(bool afresh, const SearchPace& pace) {
+  const double before = afresh ? state_.lower.start_value() : value();
+  if (afresh) {
+    restart();
+  } else {
+    ascent_->step(
+        {tolerance(), std::min(most_nodes(), std::max(2 * start_size(), ascent_->size()))});
   }
+  price_ = ascent_->take_work();
+  share_.pay(price_);
+  const double gain = value() - before;
+  const bool useful = tuning::kStepsToCatchUp * gain > std::max(-lead(), tolerance() / 3);
+  if (!afresh) stalls_ = useful ? 0 : stalls_ + 1;
+  if (pace.beaten_by(gain, price_) > 1 && lead() > 0)
+    least_start_size_ = std::max(least_start_size_, ascent_->size());
+  last_gain_ = afresh ? tuning::kFreshStartLag * state_.gap : gain;
+  // Catching up counts for less each time that it ends without a lead.
+  if (useful || !afresh) {
+    share_.adjust(useful ? pace.beaten_by(gain, price_) : 0,
+                  tuning::kMostShare / std::max(1, 2 * vain_starts_ - 1));
+  }
+}
+
+double AscentSchedule::hand_over() {
+  const double gained = lead();
+  if (gained < 1e-6 * tolerance()) return 0;
+  ascent_->give_to(*state_.lower);
+  if (gained > tolerance()) vain_starts_ = 0;
+  return gained;
+}
+
+double AscentSchedule::spend(const SearchPace& pace) {
+  if (state_.finite) return 0;
+  if (!ascent_) price_ = first_price();
+  double lift = 0;
+  while (share_.credit() > price_ && !state_.run.cut_short() &&
+         !state_.run.close_enough({state_.lower.start_value(), state_.bounds.upper})) {
+    // A move may double the controller.
+    if (!state_.lower.has_room_for_ascent(2 *
+                                          std::max(start_size(), ascent_ ? ascent_->size() : 0))) {
+      break;
+    }
+    const bool afresh = !ascent_ || -lead() > std::max(tolerance(), last_gain_);
+    if (!afresh && stalls_ >= tuning::kStallsBeforeWaiting) {
+      share_.cap_credit(price_);
+      break;
+    }
+    move(afresh, pace);
+    lift += hand_over();
+  }
+  return lift;
+}
+
+void AscentSchedule::shed_history(double least_value) {
+  const std::size_t stored = state_.lower->stored().vectors;
+  if (stored < tuning::kHistoryLimit * kMostPolicyNodes || value() < least_value ||
+      -lead() > tolerance()) {
+    return;
+  }
+  state_.lower.replace(ascent_->controller(), ascent_->beliefs());
+  state_.run.note(fmt::format("the ascent's {} nodes replace {} vectors", ascent_->size(), stored));
+}
+
+std::optional<Policy> AscentSchedule::policy(double least_value) const {
+  if (value() < least_value) return std::nullopt;
+  return reachable_part(ascent_->controller(), start_nodes(ascent_->controller(), state_.model));
 }
 
 }  // namespace pinch::pinching

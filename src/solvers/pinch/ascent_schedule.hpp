@@ -1,11 +1,12 @@
-// Shares the work between the search and the ascent, by which is closing the gap faster, and passes
-// the better controller from one to the other. Work is counted, not timed, so that runs repeat.
+// Runs the ascent beside the search, and passes the better controller from one to the other.
 #pragma once
 
+#include <memory>
 #include <optional>
 
-#include "solvers/pinch/ascent.hpp"
+#include "controllers/ascent.hpp"
 #include "solvers/pinch/search_state.hpp"
+#include "solvers/pinch/work_share.hpp"
 
 namespace pinch::pinching {
 
@@ -13,38 +14,41 @@ class AscentSchedule {
  public:
   explicit AscentSchedule(SearchState& state) : state_(state) {}
 
-  /// Notes a round of the search, which earns the ascent some work, in the unit of
-  /// `Ascent::take_work`. The narrowing of the gap includes what the ascent did for it.
-  void note_round(double work, double narrowing);
+  /// A round of the search earns the ascent some work.
+  void earn(double search_work);
 
-  /// Lets the ascent spend what it has earned. The upper bound may be swept meanwhile.
-  void spend();
+  /// Lets the ascent spend what it has earned, and returns how far it has lifted the lower bound.
+  /// The upper bound may be swept meanwhile.
+  double spend(const SearchPace& pace);
+
+  /// Makes the ascent's controller the whole lower bound, if the history has grown long and it is
+  /// worth this much.
+  void shed_history(double least_value);
+
+  /// The ascent's controller, if it is worth this much.
+  std::optional<Policy> policy(double least_value) const;
+
+  double value() const { return ascent_ ? ascent_->value() : -kInfinity; }
 
  private:
-  double tolerance() const;
-  double lower();
-  double node_states() const;
+  double tolerance() const { return tuning::kAscentError * state_.gap; }
+  double lead() { return value() - state_.lower.start_value(); }
+  bool must_catch_up();
+  std::size_t most_nodes() const;
   double first_price() const;
-  bool fits() const;
   void restart();
-  void step();
-  void pay();
-  void hand_over();
+  std::size_t start_size() const;
+  void move(bool afresh, const SearchPace& pace);
+  double hand_over();
 
   SearchState& state_;
-  std::optional<Ascent> ascent_;
-  std::size_t start_size_ = 12;  ///< Doubles at each restart.
-  int stalls_ = 0;               ///< Steps in a row that were of no use.
-  int vain_starts_ = 0;          ///< Since the ascent last had a clear lead.
-
-  double share_ = 0.6;  ///< The ascent's work for each unit of the search's.
-  double credit_ = 0;
+  std::unique_ptr<Ascent> ascent_;
+  std::size_t least_start_size_ = 0;
+  double last_gain_ = 0;
+  int stalls_ = 0;       ///< Steps in a row that were of no use.
+  int vain_starts_ = 0;  ///< Since the ascent last had a clear lead.
+  WorkShare share_{tuning::kFirstAscentShare};
   double price_ = 0;  ///< The work of the last move, as a guess at that of the next.
-
-  double total_work_ = 0;  ///< Of the search, as are the next two.
-  double recent_work_ = 0;
-  double recent_narrowing_ = 0;
-  double lift_ = 0;  ///< Of the lower bound by the ascent, since the last round was noted.
 };
 
 }  // namespace pinch::pinching

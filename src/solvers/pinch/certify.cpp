@@ -49,7 +49,10 @@ void Certifier::after_round() {
                      1.0);
   const double next_chance = now + 1.5 * round_seconds + seconds_needed();
   if (next_chance < checkpointed_ + request.checkpoint_seconds || state_.run.cut_short()) return;
-  request.on_checkpoint(certificate());
+  Certificate checkpoint = upper_half();
+  checkpoint.lower = *state_.bounds.lower;
+  checkpoint.policy = state_.lower->policy();
+  request.on_checkpoint(checkpoint);
   round_ended_ = checkpointed_ = state_.run.seconds();
 }
 
@@ -59,12 +62,10 @@ double Certifier::seconds_needed() const {
   return 1.5 * growth * proving_seconds_ + kSecondsPerByte * static_cast<double>(resident_bytes());
 }
 
-Certificate Certifier::certificate() {
+Certificate Certifier::upper_half() {
   make_provable();
   BeliefGraph& graph = state_.graph;
-  Certificate certificate{.lower = *state_.bounds.lower,
-                          .upper = *state_.bounds.upper,
-                          .policy = state_.lower.policy()};
+  Certificate certificate{.upper = *state_.bounds.upper};
   std::vector<double> sums;
   for (Index id = 0; id < graph.size(); ++id) {
     Point& point = graph.point(id);

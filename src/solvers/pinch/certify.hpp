@@ -19,8 +19,8 @@ class Certifier {
   /// A guess at how long making and saving a certificate would take now.
   double seconds_needed() const;
 
-  /// Leaves the bounds as the certificate has them.
-  Certificate certificate();
+  /// A certificate without its policy and lower bound. Leaves the upper bound as it proves it.
+  Certificate upper_half();
 
  private:
   void make_provable();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/pinch/tuning.hpp"
 #include "solvers/run.hpp"
 
 namespace pinch::pinching {
@@ -21,17 +22,14 @@ class DiveBudget {
 
   /// Earns steps for a round of this breadth, and returns how many dives they pay for.
   std::size_t divers(std::size_t breadth) {
-    constexpr double kFewestSteps = 0.05;  // For each unit of breadth.
-    constexpr double kMostSteps = 1;
-    constexpr double kStepsPerRise = 5;  // Where the lower bound rises as fast as the upper falls.
-    constexpr double kUsualLength = 16;
-    const double steps =
-        std::min(kMostSteps, kFewestSteps + kStepsPerRise * rise_ / std::max(fall_, 1e-300));
+    const double steps = std::min(
+        tuning::kMostDiveSteps,
+        tuning::kFewestDiveSteps + tuning::kDiveStepsPerRise * rise_ / std::max(fall_, 1e-300));
     allowance_ = std::min(allowance_, 0.0) + steps * static_cast<double>(breadth);
     if (allowance_ <= 0) return 0;
     // Fewer outings with more divers fill the threads; the debt delays the next.
     const std::size_t company = std::min<std::size_t>(3, breadth / 6);
-    return 1 + company + static_cast<std::size_t>(allowance_ / kUsualLength);
+    return 1 + company + static_cast<std::size_t>(allowance_ / tuning::kUsualDiveLength);
   }
 
   void spend(std::size_t steps) { allowance_ -= static_cast<double>(steps); }

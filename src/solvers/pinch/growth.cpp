@@ -2,22 +2,11 @@
 
 #include <utility>
 
-#include "solvers/pinch/worthiest.hpp"
+#include "base/worthiest.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {
 namespace {
-
-/// The share of its own gap that counts beside a site's leak, so that none starves.
-constexpr double kEdgeGapShare = 0.01;
-constexpr double kChoiceGapShare = 0.1;
-
-/// Of pricing, when an edge is made and when it is solved again.
-constexpr int kFirstPasses = 2;
-constexpr int kLaterPasses = 3;
-
-/// A dive ends where this share of its starting gap is left.
-constexpr double kDiveFloor = 0.01;
-constexpr int kDeepestDive = 100;
 
 constexpr std::size_t kLightJobs = 256;
 
@@ -33,8 +22,8 @@ double Growth::edge_worth(const Site& site) {
   const Edge& edge = choice(site).edges[site.edge];
   if (edge.mixture.exact) return 0;
   const double gap = edge.upper - choice(site).lookups[site.edge].best.value;
-  return site.mass *
-         (state_.occupancy.leak(graph_, edge.mixture, edge.action, gap) + kEdgeGapShare * gap);
+  return site.mass * (state_.occupancy.leak(graph_, edge.mixture, edge.action, gap) +
+                      tuning::kEdgeGapShare * gap);
 }
 
 std::vector<Site> Growth::find_leaks() {
@@ -57,7 +46,7 @@ std::vector<Site> Growth::find_leaks() {
       const double gap = site.worth;
       const Mixture& origin = graph_.point(site.point).origin;
       site.worth = site.mass * (state_.occupancy.leak(graph_, origin, site.action, gap) +
-                                kChoiceGapShare * gap);
+                                tuning::kChoiceGapShare * gap);
     } else {
       site.worth = edge_worth(site);
       choice(site).edges[site.edge].credit += site.worth;
@@ -72,12 +61,12 @@ void Growth::remix(const Site& site) {
   Edge& edge = choice(site).edges[site.edge];
   const SparseView next = successor(site);
   const double lower =
-      state_.lower.look_up(next, stage, choice(site).lookups[site.edge], workspace.lower);
-  Mixture mixture = graph_.mix(next, stage, lower, edge.mixture, kLaterPasses, workspace);
+      state_.lower->look_up(next, stage, choice(site).lookups[site.edge], workspace.lower);
+  Mixture mixture = graph_.mix(next, stage, lower, edge.mixture, tuning::kLaterPasses, workspace);
 
   // The LP also heeds the other actions, which is worth a slightly higher bound for now.
   const Entry fresh = graph_.value(mixture, workspace.sums);
-  const double allowance = 0.01 * (fresh.value - lower);
+  const double allowance = tuning::kRemixAllowance * (fresh.value - lower);
   if (mixture.exact ||
       fresh.value <= graph_.value(edge.mixture, workspace.sums).value + allowance) {
     edge.mixture = std::move(mixture);
@@ -149,10 +138,10 @@ Index Growth::admit(const Site& site, Newcomer newcomer) {
 void Growth::expand(const Site& site) {
   BeliefGraph::Workspace& workspace = state_.workspaces.local();
   const Point& point = graph_.point(site.point);
-  graph_.expand(point, site.action, choice(site), state_.lower, workspace,
+  graph_.expand(point, site.action, choice(site), *state_.lower, workspace,
                 [&](const Successor& next, double lower) {
-                  return graph_.mix(next.belief, graph_.next_stage(point), lower, {}, kFirstPasses,
-                                    workspace);
+                  return graph_.mix(next.belief, graph_.next_stage(point), lower, {},
+                                    tuning::kFirstPasses, workspace);
                 });
 }
 
@@ -226,10 +215,10 @@ void Growth::dive(std::vector<Site>& path, std::size_t divers) {
   std::vector<Site> heads = path;
   keep_worthiest(heads, divers);
   for (Site& head : heads) head.mass = 1 / std::max(state_.gap_at(head.point), 1e-200);
-  for (int depth = 0; depth < kDeepestDive && !heads.empty(); ++depth) {
+  for (int depth = 0; depth < tuning::kDeepestDive && !heads.empty(); ++depth) {
     std::vector<Site> edges;
     for (const Site& head : heads) {
-      const std::optional<Site> widest = widest_edge(head, kDiveFloor);
+      const std::optional<Site> widest = widest_edge(head, tuning::kDiveFloor);
       const auto same_edge = [&](const Site& other) {
         return other.point == head.point && other.action == head.action;
       };

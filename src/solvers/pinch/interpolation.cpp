@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-namespace pinch {
+#include "solvers/pinch/tuning.hpp"
+
+namespace pinch::pinching {
 namespace {
 
-constexpr std::size_t kColumnsPerPass = 8;
 constexpr double kTolerance = 1e-9;
 constexpr double kLeastPrice = 1e-6;  // Below this, a scan in floats sees only its own rounding.
-
-/// Actions that are not the largest now may become so, so overall depth counts for a little too.
-constexpr double kDepthBonus = 0.4;
 
 }  // namespace
 
@@ -66,14 +64,14 @@ void Interpolator::add_column(const PointSet& points, Index slot) {
   for (std::size_t row = 0; row < actions_.size(); ++row) {
     column_[states + row] = -scale * depths[1 + actions_[row]];
   }
-  lp_.add_column(column_, kDepthBonus * scale * depths[0]);
+  lp_.add_column(column_, tuning::kDepthBonus * scale * depths[0]);
   columns_.push_back({slot, ratio});
 }
 
 /// Finds the points with the highest reduced cost, in units of depth.
 void Interpolator::price(const PointSet& points, SparseView belief) {
   lp_.dual(solution_);
-  prices_.assign(1, {points.depth_row(0), static_cast<float>(kDepthBonus)});
+  prices_.assign(1, {points.depth_row(0), static_cast<float>(tuning::kDepthBonus)});
   for (const auto& [row, dual] : solution_) {
     if (row < belief.size()) {
       const double price = std::min(dual * unit_ * reciprocals_[row], 1e30);
@@ -83,7 +81,8 @@ void Interpolator::price(const PointSet& points, SparseView belief) {
           {points.depth_row(1 + actions_[row - belief.size()]), static_cast<float>(dual)});
     }
   }
-  points.top(fit_, prices_, static_cast<float>(kLeastPrice * unit_), kColumnsPerPass, candidates_);
+  points.top(fit_, prices_, static_cast<float>(kLeastPrice * unit_), tuning::kColumnsPerPass,
+             candidates_);
 }
 
 const Decomposition& Interpolator::decompose(const PointSet& points, const Problem& problem) {
@@ -147,4 +146,4 @@ const Decomposition& Interpolator::settle(const PointSet& points, SparseView bel
   return result_;
 }
 
-}  // namespace pinch
+}  // namespace pinch::pinching

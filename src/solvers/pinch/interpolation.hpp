@@ -11,7 +11,7 @@
 #include "bounds/point_set.hpp"
 #include "kernels/packing_lp.hpp"
 
-namespace pinch {
+namespace pinch::pinching {
 
 /// The points and corners add up to the belief, up to rounding in the last place.
 struct Decomposition {
@@ -63,4 +63,4 @@ class Interpolator {
   Decomposition result_;
 };
 
-}  // namespace pinch
+}  // namespace pinch::pinching

@@ -4,17 +4,10 @@
 #include <utility>
 
 #include "base/random.hpp"
-#include "solvers/pinch/worthiest.hpp"
+#include "base/worthiest.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {
-namespace {
-
-/// A new vector must gain this share of the gap per step, or it only slows the scans.
-constexpr double kLeastGain = 0.03;
-/// A vector leaves the scans once no backup has used it for so long.
-constexpr Index kIdleRounds = 6;
-
-}  // namespace
 
 /// The upper bound's greedy action, the other expanded one that was best when last looked up, and
 /// one more by chance, so that none is overlooked for ever. Trying all costs more than it gains.
@@ -43,23 +36,23 @@ std::optional<Node> LowerUpdates::back_up(std::size_t job) {
   LowerBound::Workspace& workspace = state_.workspaces.local().lower;
   Point& point = state_.graph.point(jobs_[job].point);
   Index best = kNone;
-  double bar = state_.look_up(jobs_[job].point) + kLeastGain * state_.gap / state_.steps;
+  double bar = state_.look_up(jobs_[job].point) + tuning::kLeastGain * state_.gap / state_.steps;
   for (const Index action : promising_actions(job, bar)) {
     if (uppers_[job][action] <= bar) continue;
-    const double value = state_.lower.action_value(point.belief, point.stage, action,
-                                                   point.choices[action].lookups, workspace);
+    const double value = state_.lower->action_value(point.belief, point.stage, action,
+                                                    point.choices[action].lookups, workspace);
     if (value > bar) best = action;
     bar = std::max(bar, value);
   }
   if (best == kNone) return std::nullopt;
-  return state_.lower.make_node(point.belief, point.stage, best, point.choices[best].lookups,
-                                workspace);
+  return state_.lower->make_node(point.belief, point.stage, best, point.choices[best].lookups,
+                                 workspace);
 }
 
 void LowerUpdates::keep_in_use(Index id) {
   Point& point = state_.graph.point(id);
-  state_.lower.revive(point.lookup, point.stage, point.belief, state_.workspaces.local().lower);
-  state_.lower.touch(point.lookup, point.stage, state_.round);
+  state_.lower->revive(point.lookup, point.stage, point.belief, state_.workspaces.local().lower);
+  state_.lower->touch(point.lookup, point.stage, state_.round);
 }
 
 void LowerUpdates::record(Index id, std::optional<Node> node) {
@@ -67,13 +60,13 @@ void LowerUpdates::record(Index id, std::optional<Node> node) {
   point.credit = 0;
   // Another job of the batch may have made as good a node.
   if (node && value_at(*node, point.belief, state_.blocks, 0) > state_.look_up(id)) {
-    state_.lower.add(std::move(*node), point.stage, point.belief);
+    state_.lower->add(std::move(*node), point.stage, point.belief);
     state_.look_up(id);
   }
   keep_in_use(id);
   for (Choice& choice : point.choices) {
     for (const Lookup& lookup : choice.lookups) {
-      state_.lower.touch(lookup, state_.graph.next_stage(point), state_.round);
+      state_.lower->touch(lookup, state_.graph.next_stage(point), state_.round);
     }
     if (!choice.expanded) choice.lookups = std::vector<Lookup>();  // Seldom needed again.
   }
@@ -105,12 +98,12 @@ void LowerUpdates::raise() {
 }
 
 void LowerUpdates::retire_idle(std::span<const Index> points) {
-  if (state_.round % 4 != 0 || state_.round <= kIdleRounds) return;
+  if (state_.round % 4 != 0 || state_.round <= tuning::kIdleRounds) return;
   for (const Index id : points) keep_in_use(id);
-  state_.lower.retire(state_.round - kIdleRounds);
-  if (state_.lower.stored().vectors > next_collection_) {
-    state_.lower.collect();
-    next_collection_ = state_.lower.stored().vectors * 4 / 3;
+  state_.lower->retire(state_.round - tuning::kIdleRounds);
+  if (state_.lower->stored().vectors > next_collection_) {
+    state_.lower->collect();
+    next_collection_ = state_.lower->stored().vectors * 4 / 3;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "solvers/pinch/search_state.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {
 
@@ -35,7 +36,7 @@ class LowerUpdates {
   void record(Index id, std::optional<Node> node);
 
   SearchState& state_;
-  std::size_t next_collection_ = 2000;  ///< In stored vectors.
+  std::size_t next_collection_ = tuning::kFewestCollected;  ///< In stored vectors.
   std::vector<Job> jobs_;
   RowTable uppers_{0, state_.model.actions()};  ///< By job.
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {
 namespace {
@@ -20,8 +21,6 @@ double choice_gap(const BeliefGraph& graph, Index id, Index action, double disco
 }  // namespace
 
 inline void Occupancy::deliver(Index point, Index action, double mass) {
-  // Passing on only what is a fair share of the total so far bounds the laps around any cycle.
-  constexpr double kShareWorthPassing = 0.2;
   auto& [index, gap] = memos_[place_of(point, action)];
   if (index == kNone) {
     index = static_cast<Index>(visits_.size());
@@ -30,7 +29,7 @@ inline void Occupancy::deliver(Index point, Index action, double mass) {
   Visit& visit = visits_[index];
   visit.mass += mass;
   visit.pending += mass;
-  if (!visit.queued && visit.pending > kShareWorthPassing * visit.mass &&
+  if (!visit.queued && visit.pending > tuning::kShareWorthPassing * visit.mass &&
       visit.pending * visit.gap > faint_) {
     visit.queued = true;
     queue_.push_back(index);
@@ -44,8 +43,9 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
   if (unit_ == 0) unit_ = gap;
   memos_.resize(place_of(graph.size(), 0), {.gap = static_cast<float>(2 * gap / unit_)});
   // However thinly the mass is spread, most of the gap must lie above the cut.
-  faint_ = gap * std::min(1e-5, 0.1 / static_cast<double>(1 + visits_.size()));
+  faint_ = gap * std::min(tuning::kFaintestVisit, 0.1 / static_cast<double>(1 + visits_.size()));
   visits_.clear();
+  time_ = 0;
   for (const auto& [root, mass] : roots) deliver(root, graph.best_action(root), mass);
 
   while (!queue_.empty()) {
@@ -60,6 +60,7 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
         for (const auto& [next, weight] : point.origin.points) deliver(next, action, mass * weight);
         continue;
       }
+      time_ += mass;
       for (const Edge& edge : point.choices[action].edges) {
         for (const auto& [next, weight] : edge.mixture.points) {
           deliver(next, edge.action, mass * edge.probability * weight);

@@ -9,87 +9,122 @@
 #include "solvers/pinch/dive_budget.hpp"
 #include "solvers/pinch/growth.hpp"
 #include "solvers/pinch/lower_updates.hpp"
-#include "solvers/shared/upkeep.hpp"
+#include "solvers/pinch/rollouts.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch {
 namespace pinching {
 namespace {
 
-/// A round expands this share of the occupied choices, and does so many LPs and backups for each.
-constexpr double kGrowthRate = 0.03;
-constexpr std::size_t kRemixesPerExpansion = 4;
-constexpr std::size_t kBackupsPerExpansion = 6;
-
-/// Shares of the gap: the most error that trimming a point can cause, and that of solving the
-/// graph.
-constexpr double kTrimmingError = 0.3;
-constexpr double kSolvingError = 0.01;
-
 /// How many choices to expand. A large graph gets a little more, so that its rounds fill the
 /// threads.
 std::size_t breadth_for(std::size_t occupied, std::size_t stored, double pace) {
-  const double usual =
-      kGrowthRate * static_cast<double>(occupied) + 0.001 * static_cast<double>(stored);
-  return 4 + static_cast<std::size_t>(pace * usual);
+  const double usual = tuning::kGrowthRate * static_cast<double>(occupied) +
+                       tuning::kStoredGrowthRate * static_cast<double>(stored);
+  return tuning::kLeastExpansions + static_cast<std::size_t>(pace * usual);
 }
 
 class Search {
  public:
   Search(const Model& model, Run& run) : state_(model, run), first_gap_(state_.gap) { spread(); }
 
-  Result solve() {
+  Result solve(const Handover& handover) {
     Run& run = state_.run;
-    while (!run.report({state_.round, state_.bounds, state_.lower.competing().vectors,
-                        state_.graph.stored_beliefs()})) {
+    Index idle_rounds = 0;
+    while (idle_rounds < tuning::kMostIdleRounds) {
+      const Progress progress{state_.round, promised_bounds(), state_.lower->competing().vectors,
+                              state_.graph.stored_beliefs()};
+      if (run.report(progress) || (handover && handover(progress))) break;
+      const auto before = std::pair(state_.gap, state_.graph.size());
       ++state_.round;
       play_round();
       if (run.request().certify) certifier_.after_round();
       reserve_ending();
+      idle_rounds = before == std::pair(state_.gap, state_.graph.size()) ? idle_rounds + 1 : 0;
     }
-    if (run.close_enough(state_.bounds)) {
-      upkeep_.tidy(*state_.bounds.upper - std::max(run.target_gap(), state_.gap));
-      state_.measure();
+    std::optional<Certificate> certificate;
+    if (run.request().certify) certificate = certifier_.upper_half();
+    Policy policy = final_policy();
+    const Bounds bounds{start_value(policy, state_.model), state_.bounds.upper};
+    Result result = run.finish(std::move(policy), bounds);
+    if (certificate) {
+      certificate->lower = *bounds.lower;
+      certificate->policy = result.policy;
+      result.certificate = std::make_shared<Certificate>(std::move(*certificate));
     }
-    std::shared_ptr<const Certificate> certificate;
-    if (run.request().certify) {
-      certificate = std::make_shared<Certificate>(certifier_.certificate());
-    }
-    Result result = run.finish(std::move(state_.lower).release(), state_.bounds);
-    result.certificate = std::move(certificate);
     return result;
   }
 
  private:
+  /// While the search's own policy is too large to write, the lower bound that is shown leaves room
+  /// for what a small one loses.
+  Bounds promised_bounds() {
+    const bool large = !state_.finite && state_.lower.policy_size().vectors > kMostPolicyNodes;
+    if (state_.run.close_enough(state_.bounds)) return state_.bounds;
+    const double loss = large ? tuning::kSmallPolicyLoss * state_.gap : 0;
+    promised_ = std::max({promised_, ascents_.value(), *state_.bounds.lower - loss});
+    return {std::min(promised_, *state_.bounds.lower), state_.bounds.upper};
+  }
+
+  Policy final_policy() {
+    const auto [lower, upper] = state_.bounds;
+    const bool converged = state_.run.close_enough(state_.bounds);
+    const bool large = state_.lower->reachable().vectors > kMostPolicyNodes;
+    const double rounding = 1e-9 * std::abs(*lower);
+    const double tolerance = tuning::kAscentError * state_.gap + rounding;
+    double least = *promised_bounds().lower;
+    if (converged) {
+      const double loss = large ? tuning::kSmallPolicyLoss * state_.gap : 2 * tolerance;
+      least = std::clamp(*upper - state_.run.target_gap(state_.bounds), *lower - loss, *lower);
+    }
+    std::optional<Policy> small;
+    if (large) small = ascents_.policy(least);
+    if (!small && (large || (converged && state_.round > 0))) {
+      small = state_.lower.smaller_policy(least, tolerance);
+    }
+    return small ? std::move(*small) : std::move(*state_.lower).release();
+  }
+
   void play_round() {
     BeliefGraph& graph = state_.graph;
     const Bounds before = state_.bounds;
-    graph.set_negligible_weight(kTrimmingError * state_.gap / first_gap_ / state_.steps);
+    state_.steps =
+        std::min(state_.most_steps, tuning::kStepsPerOccupied * (1 + state_.occupancy.time()));
+    graph.set_negligible_weight(tuning::kTrimmingError * state_.gap / first_gap_ / state_.steps);
     state_.occupancy.weigh(graph);
     const std::size_t occupied = state_.occupancy.visits().size();
     const std::size_t breadth = breadth_for(occupied, graph.stored_beliefs(), certifier_.pace());
 
     std::vector<Site> sites = growth_.find_leaks();
-    growth_.remix(sites, kRemixesPerExpansion * breadth);
+    growth_.remix(sites, tuning::kRemixesPerExpansion * breadth);
     std::vector<Site> grown = growth_.widen(std::move(sites), breadth);
     if (2 * occupied < graph.stored_beliefs()) dive(grown, breadth);
 
     const std::vector<Index> touched = credit_points(grown);
     const std::size_t backups =
-        lower_updates_.plan(touched, kBackupsPerExpansion * breadth + grown.size());
-    update_bounds(touched);
-    upkeep_.count(backups);
+        lower_updates_.plan(touched, tuning::kBackupsPerExpansion * breadth + grown.size());
+    const double lift = update_bounds(touched);
+
+    state_.lower.count_backups(backups);
     dives_.observe(
         before, state_.bounds,
         static_cast<double>(grown.size()) / static_cast<double>(1 + graph.stored_beliefs()));
-    ascents_.note_round(work_of(grown, backups, occupied), *before.gap() - state_.gap);
+    const double work = work_of(grown, backups, occupied) * state_.lower->scan_cost();
+    pace_.note_round(work, std::max(0.0, *before.gap() - state_.gap - lift));
+    ascents_.earn(work);
+    rollouts_.earn(work);
   }
 
-  void update_bounds(const std::vector<Index>& touched) {
+  /// Returns how far the ascent and the rollouts have lifted the lower bound.
+  double update_bounds(const std::vector<Index>& touched) {
+    double lift = 0;
     const auto raise_lower = [&] {
       lower_updates_.raise();
       lower_updates_.retire_idle(touched);
-      ascents_.spend();
-      upkeep_.size_up_policy();
+      lift += rollouts_.spend(pace_);
+      lift += ascents_.spend(pace_);
+      ascents_.shed_history(promised_);
+      state_.lower.policy_size();
     };
     const auto lower_upper = [&] {
       if (!state_.run.cut_short()) sweep_upper(touched);
@@ -97,6 +132,7 @@ class Search {
     };
     side_by_side(raise_lower, lower_upper);
     state_.measure();
+    return lift;
   }
 
   /// About what a round has cost, in the unit of `Ascent::take_work`.
@@ -133,20 +169,17 @@ class Search {
 
   /// Sweeps the touched points a few times, and now and then solves for all.
   void sweep_upper(const std::vector<Index>& touched) {
-    constexpr int kSweepsPerRound = 3;
-    constexpr std::size_t kRoundsPerSolve = 8;
-    constexpr int kMostSolveSweeps = 60;
     BeliefGraph& graph = state_.graph;
-    const double tolerance = kSolvingError * state_.gap;
+    const double tolerance = tuning::kSolvingError * state_.gap;
     unsolved_visits_ += touched.size();
-    const bool solve_all = unsolved_visits_ > kRoundsPerSolve * graph.stored_beliefs();
+    const bool solve_all = unsolved_visits_ > tuning::kRoundsPerSolve * graph.stored_beliefs();
     if (solve_all) {
       unsolved_visits_ = 0;
       int sweeps = 0;
-      graph.solve(
-          {tolerance, [&] { return ++sweeps > kMostSolveSweeps || state_.run.cut_short(); }});
+      graph.solve({tolerance,
+                   [&] { return ++sweeps > tuning::kMostSolveSweeps || state_.run.cut_short(); }});
     }
-    for (int sweep = 0; sweep < kSweepsPerRound && !state_.run.cut_short(); ++sweep) {
+    for (int sweep = 0; sweep < tuning::kSweepsPerRound && !state_.run.cut_short(); ++sweep) {
       const double fall = graph.sweep(touched);
       if (sweep == 0) graph.inherit(touched);
       if (fall * state_.steps < tolerance) break;
@@ -160,22 +193,24 @@ class Search {
 
   void reserve_ending() {
     if (state_.run.request().certify) {
-      upkeep_.reserve_ending(resident_bytes(),
-                             certifier_.seconds_needed());  // It copies nearly all.
+      state_.lower.reserve_ending(resident_bytes(),
+                                  certifier_.seconds_needed());  // It copies nearly all.
     } else {
       // A table that doubles is briefly held twice.
-      upkeep_.reserve_ending(state_.graph.stored_beliefs() * (state_.model.actions() + 8) *
-                             sizeof(double));
+      state_.lower.reserve_ending(state_.graph.stored_beliefs() * (state_.model.actions() + 8) *
+                                  sizeof(double));
     }
   }
 
   SearchState state_;
   Growth growth_{state_};
   LowerUpdates lower_updates_{state_};
-  Upkeep upkeep_{state_.model, state_.blocks, state_.lower, state_.run, LowerBound::AtDip::kGiveUp};
   Certifier certifier_{state_};
   DiveBudget dives_;
   AscentSchedule ascents_{state_};
+  Rollouts rollouts_{state_};
+  SearchPace pace_;
+  double promised_ = -kInfinity;  ///< The highest lower bound shown so far.
   double first_gap_;
   std::vector<Index> listed_in_round_;
   std::size_t unsolved_visits_ = 0;
@@ -183,6 +218,10 @@ class Search {
 
 }  // namespace
 }  // namespace pinching
+
+Result solve_by_pinching(const Model& model, Run& run, const Handover& handover) {
+  return pinching::Search(model, run).solve(handover);
+}
 
 Method pinch_method() {
   return {"pinch",
@@ -192,7 +231,7 @@ Method pinch_method() {
            .closes_gap = true,
            .horizon = true,
            .certificates = true},
-          [](const Model& model, Run& run) { return pinching::Search(model, run).solve(); }};
+          [](const Model& model, Run& run) { return solve_by_pinching(model, run); }};
 }
 
 }  // namespace pinch

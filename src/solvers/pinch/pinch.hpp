@@ -13,6 +13,11 @@
 
 namespace pinch {
 
+/// Sees the state between rounds, and returns true to end the search there.
+using Handover = std::function<bool(const Progress&)>;
+
+Result solve_by_pinching(const Model& model, Run& run, const Handover& handover = {});
+
 Method pinch_method();
 
 }  // namespace pinch

@@ -40,13 +40,13 @@ SearchState::SearchState(const Model& solved, Run& current, FirstBounds first)
     : model(solved),
       run(current),
       finite(run.request().horizon.has_value()),
-      steps(discounted_steps(model.discount(), finite ? *run.request().horizon : kInfinity)),
+      most_steps(discounted_steps(model.discount(), finite ? *run.request().horizon : kInfinity)),
       blocks(std::move(first.blocks)),
       graph(model, blocks, std::move(first.corners), finite),
-      lower(model, blocks, std::move(first.blind), graph.first_corners()),
+      lower(model, blocks, std::move(first.blind), graph.first_corners(), run),
       occupancy(model),
       workspaces([this] { return BeliefGraph::Workspace(model, blocks); }) {
-  if (run.request().resume) resume_from(*run.request().resume, graph, lower, workspaces);
+  if (run.request().resume) resume_from(*run.request().resume, graph, *lower, workspaces);
   parallel_for(graph.size(), 1024, [&](Index id) { look_up(id); });
   const auto stage = static_cast<Index>(graph.first_corners().size() - 1);
   for (const auto& [probability, belief] : model.roots()) {
@@ -62,7 +62,7 @@ SearchState::SearchState(const Model& solved, Run& current, FirstBounds first)
 
 double SearchState::look_up(Index id) {
   Point& point = graph.point(id);
-  return lower.look_up(point.belief, point.stage, point.lookup, workspaces.local().lower);
+  return lower->look_up(point.belief, point.stage, point.lookup, workspaces.local().lower);
 }
 
 double SearchState::gap_at(Index id) const {
@@ -74,7 +74,7 @@ void SearchState::measure() {
   for (const auto& [root, probability] : roots) {
     upper += probability * graph.upper(root)[graph.best_action(root)];
   }
-  bounds = {lower.start_value(workspaces.local().lower), upper};
+  bounds = {lower.start_value(), upper};
   gap = *bounds.gap();
 }
 

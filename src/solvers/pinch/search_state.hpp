@@ -7,6 +7,7 @@
 #include "solvers/pinch/belief_graph.hpp"
 #include "solvers/pinch/occupancy.hpp"
 #include "solvers/run.hpp"
+#include "solvers/shared/rising_bound.hpp"
 
 namespace pinch::pinching {
 
@@ -30,10 +31,11 @@ struct SearchState {
   const Model& model;
   Run& run;
   bool finite;
-  double steps;  ///< The total weight of all rewards: what an error per step adds up to.
+  double most_steps;          ///< The total weight of all rewards.
+  double steps = most_steps;  ///< What an error per step adds up to, going by the occupancy.
   Blocks blocks;
   BeliefGraph graph;
-  LowerBound lower;
+  RisingBound lower;
   Occupancy occupancy;
   PerThread<BeliefGraph::Workspace> workspaces;
   std::vector<Entry> roots;  ///< Their points and probabilities.

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 #include "solvers/point_based/point_values.hpp"
 
 namespace pinch {

@@ -41,11 +41,8 @@ double PointValues::negligible_gain(std::size_t index) const {
 }
 
 std::optional<Node> PointValues::back_up(std::size_t index) {
-  std::optional<PointBackup> backup =
-      back_up_above(*lower_, upper_[0], beliefs_[index], values_[index] + negligible_gain(index),
-                    lower_.workspace());
-  if (!backup) return std::nullopt;
-  return std::move(backup->node);
+  return back_up_above(*lower_, upper_[0], beliefs_[index], values_[index] + negligible_gain(index),
+                       lower_.workspace());
 }
 
 void PointValues::offer(std::size_t index, Node node) {
@@ -58,7 +55,8 @@ void PointValues::offer(std::size_t index, Node node) {
 void PointValues::end_round(std::size_t backups, double largest_gain) {
   if (largest_gain > 0 && !run_->cut_short()) {
     begin_round();
-    lower_.compact_if_due(backups, largest_gain / (1 - model_->discount()));
+    lower_.count_backups(backups);
+    lower_.compact_if_due(largest_gain / (1 - model_->discount()));
   }
   lower_.reserve_ending(0);
 }

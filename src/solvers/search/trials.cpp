@@ -39,7 +39,8 @@ Result TrialSearch::solve() {
     if (!run_.cut_short()) {
       if (tree_.vectors_due()) prune_vectors();
       tree_.prune_points_if_due();
-      lower.compact_if_due(path_.size(), gap);
+      lower.count_backups(path_.size());
+      lower.compact_if_due(gap);
     }
     lower.reserve_ending(std::size_t{64} * tree_.size());
     bounds = tree_.measure();

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-namespace pinch::pinching {
+namespace pinch {
 
 /// Keeps, in order, the `count` items of most `worth`; of equals, the first.
 template <typename Item>
@@ -23,4 +23,4 @@ void keep_worthiest(std::vector<Item>& items, std::size_t count) {
   items.resize(kept);
 }
 
-}  // namespace pinch::pinching
+}  // namespace pinch

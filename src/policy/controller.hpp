@@ -1,12 +1,15 @@
-// Evaluating and trimming finite-state controllers.
+// The links of a finite-state controller: ordering, following and trimming them.
 #pragma once
 
 #include <vector>
 
-#include "base/fixed_point.hpp"
 #include "pinch/policy.hpp"
 
 namespace pinch {
+
+/// What files and arithmetic have for minus infinity: the value at discount 1 of a node in a state
+/// from which its rewards may never stop.
+inline constexpr double kEndlessLoss = -1e30;
 
 /// A value that no policy falls below in so many steps, which may be infinitely many.
 double worst_value(const Model& model, double steps);
@@ -19,11 +22,8 @@ std::vector<Link> links_to(const Model& model, Index node);
 std::vector<Index> successors_first(const Stage& controller, const std::vector<Index>& starts,
                                     Index exits);
 
-/// Replaces the values of a discounted controller, which are a first guess, by earned ones, and
-/// returns how far below the truth they can be. The first `earned` nodes link only to each other,
-/// and keep the earned values that they have.
-double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
-                           const Precision& precision, Index earned = 0);
+/// The same for all nodes.
+std::vector<Index> successors_first(const Stage& controller, Index exits);
 
 /// The best node at each of the model's roots.
 std::vector<Index> start_nodes(const Policy& policy, const Model& model);

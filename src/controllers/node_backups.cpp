@@ -1,9 +1,9 @@
-#include "solvers/controllers/node_backups.hpp"
+#include "controllers/node_backups.hpp"
 
 #include "bounds/informed_bounds.hpp"
 #include "bounds/lookahead.hpp"
-#include "controllers/controller.hpp"
 #include "controllers/controller_search.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch {
 

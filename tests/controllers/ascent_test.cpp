@@ -1,5 +1,5 @@
 // The controller that the default method grows beside its search, and the tools behind it.
-#include "solvers/pinch/ascent.hpp"
+#include "controllers/ascent.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,10 @@
 
 #include <gtest/gtest.h>
 
-#include "controllers/busiest_part.hpp"
-#include "controllers/controller.hpp"
-#include "controllers/controller_flow.hpp"
+#include "controllers/controller_search.hpp"
+#include "controllers/occupancy.hpp"
+#include "controllers/policy_value.hpp"
+#include "policy/controller.hpp"
 #include "solvers/registry.hpp"
 #include "support/reference.hpp"
 
@@ -59,31 +60,19 @@ TEST(ControllerOccupancy, MatchesASumOverSteps) {
     const Model model = test::random_model(seed, {.observations = 3, .discount = 0.9});
     Random random(seed);
     const Policy policy = random_controller(model, random, 6);
-    const auto fast = controller_occupancy(model, policy, {0}, 0, {});
+    const auto fast = controller_occupancy(model, policy.blocks, policy.stages[0], {0}, {});
     const auto slow = slow_occupancy(model, policy.stages[0]);
+    StochasticController same;
+    for (const Node& node : policy.stages[0].nodes) same.nodes.push_back(as_stochastic(node));
+    same.nodes[0].values.assign(model.states(), 1e9);  // Makes it the start.
+    const auto stochastic = controller_occupancy(model, same, {});
     for (std::size_t node = 0; node < slow.size(); ++node) {
       for (Index state = 0; state < model.states(); ++state) {
-        EXPECT_NEAR(value_at(fast[node], state), slow[node][state], 0.05);
+        EXPECT_NEAR(value_at(fast[node], state), slow[node][state], 0.02);
+        EXPECT_NEAR(value_at(stochastic[node], state), slow[node][state], 0.02);
       }
     }
   }
-}
-
-TEST(BusiestPart, FollowsTheHeaviestBranchesAndStopsAtExits) {
-  const Model model = test::random_model(1, {.density = 1});
-  // Node 1 branches to 2 and 3, which go on to 4 and to the exit. Nothing leads to 5.
-  Stage controller;
-  for (const Index next : {0, 2, 4, 0, 4, 1}) {
-    controller.nodes.push_back({0, kWhole, std::vector<double>(4), links_to(model, next)});
-  }
-  controller.nodes[1].links[1].node = 3;
-  const auto kept = [&](std::size_t most) {
-    const auto weight = [](Index node, SparseView /*belief*/) { return node == 3 ? 1e-6 : 1; };
-    return busiest_part(model, Blocks(4), controller, {1}, {1, most, weight, [] { return false; }})
-        .kept;
-  };
-  EXPECT_EQ(kept(3), (std::vector<Index>{0, 1, 2, 4}));
-  EXPECT_EQ(kept(9), (std::vector<Index>{0, 1, 2, 4, 3}));
 }
 
 TEST(Ascent, StaysEarnedAndNeverFalls) {
@@ -95,17 +84,17 @@ TEST(Ascent, StaysEarnedAndNeverFalls) {
                                   .discount = std::array{0.5, 0.95, 0.999}[seed % 3],
                                   .density = 0.4,
                                   .visible_values = seed % 2 == 0 ? 1U : 3U});
-    pinch::Run run(model, {});
     const Blocks blocks = find_blocks(model);
     const ActionValues upper = qmdp_bound(model, {}, {});
     LowerBound blind(model, blocks, blind_policy(model, {}, {}), upper);
     LowerBound::Workspace workspace(model, blocks);
     const double first = blind.start_value(workspace);
-    pinching::Ascent ascent(model, blocks, blind.seeds(), upper, run);
-    ascent.start_from(blind, 4, 1e-6);
+    Ascent ascent(model, blocks, blind.seeds(), upper, [] { return false; });
+    ascent.start_from(blind.stage(0), blind.starts(), {1e-6, 4});
     for (int step = 0; step < 6; ++step) {
       const double before = ascent.value();
-      ascent.step(1e-4);
+      ascent.step({1e-4, 20});
+      EXPECT_LE(ascent.size(), 20 + model.actions());
       EXPECT_GE(ascent.value(), before);
       EXPECT_EQ(ascent.value(), start_value(ascent.controller(), model));
       EXPECT_LE(test::largest_unearned_value(model, ascent.controller()), 1e-9);

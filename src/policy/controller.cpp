@@ -1,12 +1,9 @@
-#include "controllers/controller.hpp"
+#include "policy/controller.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
-
-#include "base/parallel.hpp"
-#include "policy/backup.hpp"
 
 namespace pinch {
 
@@ -14,7 +11,8 @@ double worst_value(const Model& model, double steps) {
   const double reward = std::min(model.min_reward(), 0.0);
   if (reward == 0) return 0;
   const double total = reward * discounted_steps(model.discount(), steps);
-  if (std::isfinite(steps) || !std::isfinite(total)) return total;
+  if (std::isfinite(steps)) return total;
+  if (!std::isfinite(total)) return kEndlessLoss;
   // Dense files repeat this number outside every block, so it should print short.
   const double unit = std::exp2(std::floor(std::log2(-total)) - 3);
   return std::floor(total / unit) * unit;
@@ -51,52 +49,10 @@ std::vector<Index> successors_first(const Stage& controller, const std::vector<I
   return order;
 }
 
-double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
-                           const Precision& precision, Index earned) {
+std::vector<Index> successors_first(const Stage& controller, Index exits) {
   std::vector<Index> all(controller.nodes.size());
   std::iota(all.begin(), all.end(), 0);
-  std::vector<Node*> nodes;
-  std::vector<double> values;
-  std::vector<std::size_t> begins{0};
-  for (const Index id : successors_first(controller, all, earned)) {
-    Node& node = *nodes.emplace_back(&controller.nodes[id]);
-    node.values.resize(blocks.states(node.block).size());
-    values.insert(values.end(), node.values.begin(), node.values.end());
-    begins.push_back(values.size());
-  }
-  const auto slice = [&](std::size_t node) {
-    return std::span(values).subspan(begins[node], begins[node + 1] - begins[node]);
-  };
-  const auto publish = [&](std::size_t begin, std::size_t end) {
-    for (std::size_t node = begin; node < end; ++node) {
-      std::ranges::copy(slice(node), nodes[node]->values.begin());
-    }
-  };
-
-  // Later batches see the new values of earlier ones; within a batch, threads share the work.
-  constexpr std::size_t kTermsPerJob = 4000;
-  const ModelData& data = model.data();
-  const std::size_t terms_per_value =
-      (data.transitions.nonzeros() + data.emissions.nonzeros()) / data.transitions.rows();
-  const std::size_t batch = std::max<std::size_t>(1, nodes.size() / 24);
-  const std::size_t grain = 1 + kTermsPerJob * nodes.size() / (values.size() * terms_per_value + 1);
-  PerThread<Backup> backups([&] { return Backup(model, blocks); });
-  const auto sweep = [&] {
-    publish(0, nodes.size());
-    for (std::size_t begin = 0; begin < nodes.size(); begin += batch) {
-      const std::size_t end = std::min(begin + batch, nodes.size());
-      parallel_for(end - begin, grain, [&](std::size_t offset) {
-        backups.local().values(*nodes[begin + offset], controller, slice(begin + offset));
-      });
-      publish(begin, end);
-    }
-  };
-  const double error = solve_fixed_point(values, model.discount(), Side::kBelow, sweep, precision);
-
-  const double worst = worst_value(model, kInfinity);
-  for (double& value : values) value = std::max(value, worst);
-  publish(0, nodes.size());
-  return error;
+  return successors_first(controller, all, exits);
 }
 
 std::vector<Index> start_nodes(const Policy& policy, const Model& model) {

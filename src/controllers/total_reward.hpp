@@ -1,0 +1,21 @@
+// Evaluates a controller without discounting.
+//
+// At discount 1, waiting ties with progress, so exact values could have an agent that takes the
+// best vector wait for ever. Each step towards a reward is therefore charged a trifle. That breaks
+// such ties the right way, and it is the margin that makes inexact values safe.
+#pragma once
+
+#include "base/fixed_point.hpp"
+#include "pinch/policy.hpp"
+
+namespace pinch {
+
+/// Replaces the values, which are a first guess, by earned ones: `kEndlessLoss` wherever rewards
+/// may never stop. Returns false, and leaves values of no use, if it is stopped first.
+bool evaluate_total_reward(const Model& model, const Blocks& blocks, Stage& controller,
+                           const Precision& precision);
+
+/// The value at the start, unless the rewards may never stop from there.
+std::optional<double> finite_start_value(const Policy& policy, const Model& model);
+
+}  // namespace pinch
