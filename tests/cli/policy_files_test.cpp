@@ -23,8 +23,7 @@ TEST(PolicyFileCommands, PlayAHorizonAtItsOwnDiscountOrRefuse) {
   for (const std::string file : {"tiger.alpha", "tiger.pg", "tiger.json"}) {
     const Outcome refused = run_program({"pinch", "simulate", tiger, "--policy", file}, folder);
     EXPECT_EQ(refused.status, 2);
-    EXPECT_THAT(refused.err,
-                HasSubstr("made for discount 1, but the discount here is 0.95; give --discount"));
+    EXPECT_THAT(refused.err, HasSubstr("; give --discount"));
     EXPECT_NEAR(mean(run_program({"pinch", "simulate", tiger, "--policy", file, "--discount", "1",
                                   "--exact", "--json"},
                                  folder)),
@@ -35,6 +34,30 @@ TEST(PolicyFileCommands, PlayAHorizonAtItsOwnDiscountOrRefuse) {
           .err,
       HasSubstr("only the first decision"));
   EXPECT_EQ(run_program({"pinch", "compare", "tiger.policy", "tiger.alpha"}, folder).status, 0);
+}
+
+TEST(PolicyFileCommands, TakeTheHorizonOfVectorsAloneFromTheJsonBesideThem) {
+  const TempFolder folder;
+  const std::string tiger = project_file("problems/tiger.pomdp");
+  const auto play = [&](const std::string& horizon) {
+    run_program({"pinch", "solve", tiger, "--horizon", horizon, "--format", "alpha"}, folder);
+    return run_program({"pinch", "simulate", tiger, "--policy", "tiger.alpha", "--json"}, folder);
+  };
+  EXPECT_THAT(play("3").err, HasSubstr("only the first decision of a policy for 3 steps"));
+  EXPECT_NEAR(mean(play("1")), -1, 1e-9);
+}
+
+TEST(PolicyFileCommands, AcceptTheFilesOfValueIterationThatWasCutShort) {
+  const TempFolder folder;
+  for (const std::string name : {"problems/tiger.pomdp", "tests/cases/costs.pomdp"}) {
+    const std::string model = project_file(name);
+    for (const std::string epochs : {"1", "2", "3", "60", "150"}) {
+      run_program({"pomdp-solve", "-pomdp", model, "-horizon", epochs, "-o", "p"}, folder);
+      const Outcome played = run_program(
+          {"pinch", "simulate", model, "--policy", "p.alpha", "--episodes", "2"}, folder);
+      EXPECT_EQ(played.status, 0) << played.err;
+    }
+  }
 }
 
 TEST(PolicyFileCommands, ValueAControllerWhoseLowestValueIsReal) {

@@ -1,4 +1,5 @@
 // A policy file earns its lower bound however it is played, or is refused.
+#include <algorithm>
 #include <filesystem>
 #include <string>
 
@@ -59,12 +60,12 @@ TEST_P(AnyPolicyFile, EarnsItsLowerBoundOrIsRefused) {
   const Result result = solved(model, horizon);
 
   for (const FileSet& formats :
-       {FileSet{kAlpha, kGraph}, {kGraph, kAlpha}, {kAlpha}, {kGraph}, {kAppl}, {kJson}}) {
+       {FileSet{kAlpha, kGraph}, {kGraph, kAlpha}, {kAlpha, kJson}, {kGraph}, {kAppl}, {kJson}}) {
     const TempFolder folder;
     const std::string path = save(folder, formats, result.policy, model, overridden);
     SCOPED_TRACE(path + " of " + std::to_string(formats.size()));
     EXPECT_NO_THROW(read_policy_file(path, stated, PolicyUse::kInspect));
-    if (horizon > Index{1} && (formats == FileSet{kAlpha} || formats == FileSet{kAppl})) {
+    if (horizon > Index{1} && (formats == FileSet{kAlpha, kJson} || formats == FileSet{kAppl})) {
       EXPECT_THAT([&] { read_policy(path, model); },
                   ThrowsMessage<InputError>(HasSubstr("first decision of a policy for 4 steps")));
       continue;
@@ -73,7 +74,7 @@ TEST_P(AnyPolicyFile, EarnsItsLowerBoundOrIsRefused) {
     EXPECT_THAT(file.warnings, testing::IsEmpty());
     EXPECT_EQ(policy_player(model, file.policy).horizon, horizon);
     expect_every_play_earns(model, file.policy, result.bounds);
-    if (!overridden) continue;
+    if (!overridden || std::ranges::count(formats, kGraph) > 0) continue;
     EXPECT_THROW(read_policy(path, stated), DiscountError);
     const PolicyFile chosen = read_policy_file(path, stated, PolicyUse::kPlayAtChosenDiscount);
     EXPECT_THAT(chosen.warnings, testing::ElementsAre(HasSubstr("was made for discount")));
@@ -117,27 +118,56 @@ TEST(PolicyFaults, ARealLowestValueIsNoFiller) {
   EXPECT_NEAR(exact_return(model, read_policy(folder.write("p.pg", "0 0  0\n"), model)), 10, 1e-6);
 }
 
-TEST(PolicyFaults, AnUnrolledGraphThatStatesNoDiscountIsRefusedAtTheWrongOne) {
+TEST(PolicyFaults, AnUnrolledGraphIsRefusedAtADiscountAtWhichItEarnsLess) {
   const Model tiger = problem("tiger");
   const Model undiscounted = at_discount(tiger, 1);
   const TempFolder folder;
   save(folder, {kAlpha, kGraph}, solved(undiscounted, 3).policy, undiscounted);
-  const std::string vectors = read_text(folder / "p.alpha");
-  folder.write("p.alpha", vectors.substr(0, vectors.find('#')));
   for (const char* name : {"p.alpha", "p.pg"}) {
     EXPECT_THAT([&] { read_policy(folder / name, tiger); },
-                ThrowsMessage<InputError>(HasSubstr("3 steps, which would not earn")));
+                ThrowsMessage<DiscountError>(HasSubstr("3 steps, which would not earn")));
+    const PolicyFile chosen =
+        read_policy_file(folder / name, tiger, PolicyUse::kPlayAtChosenDiscount);
+    EXPECT_THAT(chosen.warnings, testing::SizeIs(1));
+    EXPECT_EQ(policy_player(tiger, chosen.policy).horizon, 3);
     const Player player = policy_player(undiscounted, read_policy(folder / name, undiscounted));
     EXPECT_NEAR(play_every_history(undiscounted, player).value, 2.72, 1e-9);
   }
 }
 
+TEST(PolicyFaults, AStationaryGraphIsRefusedAtADiscountAtWhichItEarnsLess) {
+  const Model tiger = problem("tiger");
+  const Model patient = at_discount(tiger, 0.99);
+  const TempFolder folder;
+  const std::string path =
+      save(folder, {kAlpha, kGraph}, solved(patient, {}).policy, patient, true);
+  EXPECT_THAT([&] { read_policy(path, tiger); },
+              ThrowsMessage<DiscountError>(HasSubstr("a discount of about 0.99,")));
+  EXPECT_THAT(read_policy_file(path, patient).warnings, testing::IsEmpty());
+}
+
+TEST(PolicyFaults, VectorsAndGraphsHoldOnlyNumbersAndIgnoreAnotherPolicysJson) {
+  const Model tiger = problem("tiger");
+  const TempFolder folder;
+  const Policy policy = solved(tiger, 3).policy;
+  for (const PolicyFormat format : {kGraph, kAlpha}) {
+    const std::string text = read_text(save(folder, {format}, policy, tiger, true));
+    EXPECT_EQ(text.find_first_not_of("0123456789.- \n"), std::string::npos);
+  }
+  std::filesystem::remove(folder / "p.pg");
+  save(folder, {kJson}, solved(tiger, 2).policy, tiger);
+  EXPECT_FALSE(read_policy_file(folder / "p.alpha", tiger).criterion.horizon);
+}
+
 TEST(PolicyFaults, AStatedHorizonOrDiscountMustMakeSense) {
   const TempFolder folder;
-  for (const std::string words : {"horizon 0", "horizon 2.5", "discount 2", "discount", "gap 1"}) {
-    const std::string path = folder.write("p.alpha", "0\n1 1\n# solved by pinch for " + words);
+  for (const std::string words : {"horizon='0'", "horizon='2.5'", "discount='2'", "discount=''"}) {
+    const std::string path =
+        folder.write("p", "<Policy " + words +
+                              "><AlphaVector vectorLength='2' numObsValue='1'>"
+                              "<Vector action='0'>1 1</Vector></AlphaVector></Policy>");
     EXPECT_THAT([&] { read_policy(path, problem("tiger")); },
-                ThrowsMessage<LocatedError>(HasSubstr("p.alpha:3:23")));
+                ThrowsMessage<LocatedError>(HasSubstr("expected a " + words.substr(0, 7))));
   }
 }
 

@@ -117,7 +117,7 @@ std::vector<PolicyFormat> SolveFiles::formats_for(const Policy& policy) const {
     needs_json = needs_json || format != PolicyFormat::kGraph || policy.finite || !by_default_;
   }
   const auto lacks = [&](PolicyFormat format) { return !contains(formats, format); };
-  if (policy.stages.size() > 1 && !formats.empty() && lacks(PolicyFormat::kGraph) &&
+  if (policy.finite && !formats.empty() && lacks(PolicyFormat::kGraph) &&
       lacks(PolicyFormat::kJson)) {
     note("vectors alone hold only the first decision, so the whole policy is also written as JSON");
     needs_json = true;

@@ -14,7 +14,7 @@ namespace pinch {
 std::size_t appl_bytes(const Policy& policy, const Model& model);
 
 void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
-                const std::string& model_name, const Criterion& criterion);
+                const std::string& model_name, bool states_discount);
 
 PolicyFile read_appl(const Source& source, const Model& model);
 

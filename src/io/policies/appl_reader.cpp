@@ -46,8 +46,9 @@ class ApplReader {
                              attribute(list, "numVectors"), counted(count, "vector")));
     }
     values_.resize(length);
-    PolicyFile file{.looked_ahead = lacks_action(list.first_child()),
-                    .criterion = read_criterion(list.parent())};
+    PolicyFile file;  // GCC 12 frees a skipped member twice if a later initializer throws.
+    file.looked_ahead = lacks_action(list.first_child());
+    file.criterion = read_criterion(list.parent());
     if (file.looked_ahead) {
       file.policy = read_state_values(list, parts);
     } else {
@@ -59,9 +60,16 @@ class ApplReader {
  private:
   Criterion read_criterion(pugi::xml_node root) const {
     Criterion criterion;
-    for (const char* name : {"horizon", "discount"}) {
-      const pugi::xml_attribute stated = root.attribute(name);
-      if (stated && !set_criterion(criterion, name, stated.value())) fail(root, kBadCriterion);
+    if (const pugi::xml_attribute stated = root.attribute("horizon")) {
+      const Index steps = to_index(to_number(stated.value()));
+      if (steps == kNone || steps == 0) fail(root, "expected a horizon of at least 1");
+      criterion.horizon = steps;
+    }
+    if (const pugi::xml_attribute stated = root.attribute("discount")) {
+      criterion.discount = to_number(stated.value());
+      if (criterion.discount < 0.0 || criterion.discount > 1.0) {
+        fail(root, "expected a discount from 0 to 1");
+      }
     }
     return criterion;
   }

@@ -46,7 +46,7 @@ std::size_t slice_bytes(std::size_t slices, const Policy& policy, const Model& m
 
 /// The document without its vectors, which are too many to hold as a tree.
 std::string frame(std::size_t vectors, const Model& model, const std::string& model_name,
-                  const Criterion& criterion) {
+                  const Policy& policy, bool states_discount) {
   const auto append_text = [](pugi::xml_node parent, const char* text) {
     parent.append_child(pugi::node_pcdata).set_value(text);
   };
@@ -59,10 +59,8 @@ std::string frame(std::size_t vectors, const Model& model, const std::string& mo
   root.append_attribute("version") = "0.1";
   root.append_attribute("type") = "value";
   root.append_attribute("model") = printable(model_name).c_str();
-  if (criterion.horizon) root.append_attribute("horizon") = *criterion.horizon;
-  if (criterion.discount) {
-    root.append_attribute("discount") = exact_or(criterion.discount, "").c_str();
-  }
+  if (policy.finite) root.append_attribute("horizon") = policy.stages.size();
+  if (states_discount) root.append_attribute("discount") = exact_or(model.discount(), "").c_str();
   root.append_attribute("xmlns:xsi") = "http://www.w3.org/2001/XMLSchema-instance";
   root.append_attribute("xsi:noNamespaceSchemaLocation") = "policyx.xsd";
   append_text(root, "\n");
@@ -86,11 +84,11 @@ std::size_t appl_bytes(const Policy& policy, const Model& model) {
 
 // APPL's reader is no XML parser: it needs this very layout, down to the space before `</Vector>`.
 void write_appl(AtomicFile& file, const Policy& policy, const Model& model,
-                const std::string& model_name, const Criterion& criterion) {
+                const std::string& model_name, bool states_discount) {
   const Stage& stage = policy.first_stage();
   const std::vector<Slice> slices = slices_of(policy, model);
   const Index hidden = model.hidden_values();
-  const std::string around = frame(slices.size(), model, model_name, criterion);
+  const std::string around = frame(slices.size(), model, model_name, policy, states_discount);
   const std::size_t gap = around.rfind("</AlphaVector>");
   file.write(around.substr(0, gap));
 

@@ -28,8 +28,8 @@ void evaluate_graph(Policy& graph, const Model& model);
 /// Why these vectors cannot be the first decision of such a controller, if they cannot.
 std::optional<std::string> why_no_pair(const Policy& vectors, const Policy& graph);
 
-/// Makes the vectors that first decision. Returns false, and leaves them without links, if the
-/// graph is unrolled and does not earn them.
-bool attach_graph(Policy& vectors, Policy graph, const Model& model);
+/// Makes the vectors that first decision. If the links show that they were not solved at the
+/// model's discount, and do not earn them, says so in words that follow the file's name.
+std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Model& model);
 
 }  // namespace pinch

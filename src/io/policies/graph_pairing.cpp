@@ -1,5 +1,6 @@
 // Makes one controller of an `.alpha` file's vectors and a `.pg` file's links.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -129,13 +130,63 @@ bool attach_unrolled_graph(Policy& vectors, Policy graph, const Model& model) {
   }
   pass_down_blocks(graph, model);
   evaluate_graph(graph, model);
-  if (!earns(graph.first_stage(), stored)) return false;
+  const bool earned = earns(graph.first_stage(), stored);
   for (std::size_t node = 0; node < first.size(); ++node) {
     first[node].values = std::move(stored.nodes[node].values);
   }
   if (graph.blocks.size() > 1) graph.stages.back().outside = stored.outside;
   vectors = std::move(graph);
-  return true;
+  return earned;
+}
+
+/// One value of a controller is its reward plus `discount` times the mean value `later`.
+struct Equation {
+  double discount;
+  double later;
+};
+
+std::vector<Equation> sample_equations(const Policy& policy, const Model& model) {
+  constexpr std::size_t kSamples = 16;  // Of the nodes, and of the states of each.
+  const Stage& stage = policy.stages[0];
+  BeliefUpdater updater(model);
+  std::vector<Equation> equations;
+  for (std::size_t row = 0; row < stage.nodes.size(); row += 1 + stage.nodes.size() / kSamples) {
+    const Node& node = stage.nodes[row];
+    const std::span<const Index> states = policy.blocks.states(node.block);
+    for (std::size_t at = 0; at < states.size(); at += 1 + states.size() / kSamples) {
+      double later = 0;
+      for (const Successor& next : updater.successors(Belief{{states[at], 1}}, node.action)) {
+        const Index link = node.next(next.observation);
+        later += next.probability * (link == kNone ? kInfinity
+                                                   : value_at(stage.nodes[link], next.belief,
+                                                              policy.blocks, stage.outside));
+      }
+      const double discount = (node.values[at] - model.reward(node.action, states[at])) / later;
+      if (discount > 0 && discount <= 1 + kRounding) equations.push_back({discount, later});
+    }
+  }
+  return equations;
+}
+
+/// Another discount that explains most values, where the model's leaves some of them unearned.
+/// A miss alone proves nothing, since value iteration that has not converged misses too. But it
+/// misses by about a constant, which no one discount explains for values of different sizes.
+std::optional<double> discount_solved_for(const Policy& policy, const Model& model) {
+  constexpr double kAgreement = 0.01;  // A share of the distance between the discounts.
+  constexpr double kSpread = 0.1;      // A share of the values' size.
+  std::vector<Equation> equations = sample_equations(policy, model);
+  if (equations.empty()) return std::nullopt;
+  std::ranges::sort(equations, {}, &Equation::discount);
+  const double median = equations[equations.size() / 2].discount;
+  const double excess = median - model.discount();
+  const std::size_t others = std::erase_if(equations, [&](const Equation& equation) {
+    return std::abs(equation.discount - median) > kAgreement * std::abs(excess);
+  });
+  if (std::abs(excess) <= kRounding || others >= equations.size()) return std::nullopt;
+  const auto [low, high] = std::ranges::minmax(equations, {}, &Equation::later);
+  const bool unearned = excess * low.later > 0 || excess * high.later > 0;
+  const bool spread = high.later - low.later > kSpread * std::max(-low.later, high.later);
+  return unearned && spread ? std::optional(median) : std::nullopt;
 }
 
 }  // namespace
@@ -153,13 +204,23 @@ std::optional<std::string> why_no_pair(const Policy& vectors, const Policy& grap
   return std::nullopt;
 }
 
-bool attach_graph(Policy& vectors, Policy graph, const Model& model) {
-  if (graph.finite) return attach_unrolled_graph(vectors, std::move(graph), model);
+std::optional<std::string> attach_graph(Policy& vectors, Policy graph, const Model& model) {
+  if (graph.finite) {
+    if (attach_unrolled_graph(vectors, std::move(graph), model)) return std::nullopt;
+    return fmt::format(
+        "is for {}, which would not earn its vectors at discount {}, so it was solved with "
+        "terminal values, which need a .json file, or with another discount",
+        counted(vectors.stages.size(), "step"), model.discount());
+  }
   for (std::size_t node = 0; node < graph.stages[0].nodes.size(); ++node) {
     vectors.stages[0].nodes[node].links = std::move(graph.stages[0].nodes[node].links);
   }
   if (vectors.blocks.size() > 1) widen_where_entered(vectors, model);
-  return true;
+  const std::optional<double> solved_for = discount_solved_for(vectors, model);
+  if (!solved_for) return std::nullopt;
+  return fmt::format(
+      "was made for a discount of about {:.5g}, and would not earn its vectors at {}", *solved_for,
+      model.discount());
 }
 
 }  // namespace pinch

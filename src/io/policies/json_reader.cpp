@@ -246,7 +246,8 @@ PolicyFile read_json(const Source& source, const Model& model) {
   require_same_names(root["actions"], model.data().actions, "action");
   require_same_names(root["observations"], model.data().observations, "observation");
 
-  PolicyFile file{.criterion = {.discount = root["discount"].number()}};
+  PolicyFile file;
+  file.criterion.discount = root["discount"].number();
   if (const std::string& kind = root["kind"].text(); kind == "vectors") {
     file.policy = read_vectors(root, model);
   } else if (kind == "stochastic") {

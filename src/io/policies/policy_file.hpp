@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "io/policies/criterion.hpp"
 #include "io/text/atomic_file.hpp"
 #include "io/text/source.hpp"
 #include "pinch/model.hpp"
@@ -37,8 +36,8 @@ bool can_hold(PolicyFormat format, const Policy& policy);
 /// About how large the file would be; quick even for a large policy.
 std::size_t estimated_bytes(const Policy& policy, const Model& model, PolicyFormat format);
 
-/// Writes atomically and at full precision. The file states a horizon, and a discount that is not
-/// the model file's. Throws an `OutputError`.
+/// Writes atomically and at full precision. A `.policy` file states a horizon, and a discount that
+/// is not the model file's. Throws an `OutputError`.
 void write_policy(const std::filesystem::path& path, PolicyFormat format, const Policy& policy,
                   const Model& model, const std::string& model_name,
                   bool discount_overridden = false);
@@ -49,6 +48,12 @@ void write_stage_alpha(const std::filesystem::path& path, const Stage& stage, co
 
 /// One stage as a `.pg` file, whose successors are rows of the stage that it links into.
 void write_stage_graph(const std::filesystem::path& path, const Stage& stage, const Model& model);
+
+/// What a policy was solved for.
+struct Criterion {
+  std::optional<Index> horizon;
+  std::optional<double> discount;
+};
 
 struct PolicyFile {
   Policy policy;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -21,32 +22,48 @@ std::string with_suffix(std::string path, std::string_view from, std::string_vie
   return path.replace(end - from.size(), from.size(), to);
 }
 
-/// One file of an `.alpha` and `.pg` pair.
-PolicyFile read_half(const Source& source, bool is_graph, const Model& model) {
-  PolicyFile file{.policy = is_graph ? read_graph(source, model) : read_alpha(source, model),
-                  .from_graph = is_graph,
-                  .criterion = read_criterion_comment(source)};
-  if (file.policy.finite) file.criterion.horizon = file.policy.stages.size();
-  return file;
+bool is_file(const std::string& path) {
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(path, unreadable);
 }
 
-void require_pair(const PolicyFile& vectors, const PolicyFile& graph) {
-  if (const auto fault = why_no_pair(vectors.policy, graph.policy)) throw InputError(*fault);
-  const auto& [horizon, discount] = vectors.criterion;
-  if ((horizon && horizon != graph.criterion.horizon) ||
-      (discount && graph.criterion.discount && discount != graph.criterion.discount)) {
-    throw InputError("it was solved for another horizon or discount");
+bool same_vectors(const Policy& left, const Policy& right) {
+  const Stage& ours = left.first_stage();
+  const Stage& theirs = right.first_stage();
+  return std::ranges::equal(ours.nodes, theirs.nodes, [&](const Node& our, const Node& their) {
+    return our.action == their.action &&
+           std::ranges::all_of(left.blocks.states(our.block), [&](Index state) {
+             return value_at(our, state, left.blocks, ours.outside) ==
+                    value_at(their, state, right.blocks, theirs.outside);
+           });
+  });
+}
+
+/// An `.alpha` file has no place for a horizon or a discount, but a JSON copy of it has.
+Criterion criterion_of_copy(const std::string& path, const Policy& vectors, const Model& model) {
+  if (!is_file(path)) return {};
+  try {
+    PolicyFile copy = read_json(read_source(path), model);
+    if (!same_vectors(vectors, copy.policy)) return {};
+    if (copy.policy.finite) copy.criterion.horizon = copy.policy.stages.size();
+    return copy.criterion;
+  } catch (const InputError&) {
+    return {};  // Such as the output of `solve --json`.
   }
 }
 
+Policy read_half(const Source& source, bool is_graph, const Model& model) {
+  return is_graph ? read_graph(source, model) : read_alpha(source, model);
+}
+
 /// The other half, if it is there and belongs to the file. What is wrong with it earns a warning.
-std::optional<PolicyFile> read_sibling(const std::string& path, PolicyFile& file,
-                                       const Model& model) {
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
+std::optional<Policy> read_sibling(const std::string& path, PolicyFile& file, const Model& model) {
+  if (!is_file(path)) return std::nullopt;
   try {
-    PolicyFile sibling = read_half(read_source(path), !file.from_graph, model);
-    require_pair(file.from_graph ? sibling : file, file.from_graph ? file : sibling);
+    Policy sibling = read_half(read_source(path), !file.from_graph, model);
+    const auto fault =
+        file.from_graph ? why_no_pair(sibling, file.policy) : why_no_pair(file.policy, sibling);
+    if (fault) throw InputError(*fault);
     return sibling;
   } catch (const InputError& error) {
     const std::string_view message = error.what();
@@ -57,42 +74,28 @@ std::optional<PolicyFile> read_sibling(const std::string& path, PolicyFile& file
   }
 }
 
-/// The later vectors of an unrolled graph are worked out at the discount that they were solved for.
-bool attach_as_solved(PolicyFile& file, Policy graph, const Model& model) {
-  const double discount = file.criterion.discount.value_or(model.discount());
-  if (!graph.finite || discount == model.discount()) {
-    return attach_graph(file.policy, std::move(graph), model);
-  }
-  ModelData as_solved = model.data();
-  as_solved.discount = discount;
-  return attach_graph(file.policy, std::move(graph), Model(std::move(as_solved)));
+void refuse_or_warn(PolicyFile& file, PolicyUse use, const std::string& discount_fault) {
+  if (use == PolicyUse::kPlay) throw DiscountError(discount_fault);
+  file.warnings.push_back(discount_fault);
 }
 
 PolicyFile read_pair(const Source& source, bool is_graph, const Model& model, PolicyUse use) {
-  PolicyFile file = read_half(source, is_graph, model);
-  std::optional<PolicyFile> sibling;
-  if (use != PolicyUse::kInspectAlone) {
-    sibling = read_sibling(is_graph ? with_suffix(source.name(), ".pg", ".alpha")
-                                    : with_suffix(source.name(), ".alpha", ".pg"),
-                           file, model);
+  PolicyFile file{.policy = read_half(source, is_graph, model), .from_graph = is_graph};
+  const auto beside = [&](std::string_view suffix) {
+    if (use == PolicyUse::kInspectAlone) return std::string();
+    return with_suffix(source.name(), is_graph ? ".pg" : ".alpha", suffix);
+  };
+  std::optional<Policy> sibling = read_sibling(beside(is_graph ? ".alpha" : ".pg"), file, model);
+  if (sibling) {
+    if (is_graph) std::swap(file.policy, *sibling);
+    if (const auto fault = attach_graph(file.policy, std::move(*sibling), model)) {
+      refuse_or_warn(file, use, fmt::format("{} {}", source.name(), *fault));
+    }
+  } else if (is_graph) {
+    evaluate_graph(file.policy, model);
+  } else {
+    file.criterion = criterion_of_copy(beside(".json"), file.policy, model);
   }
-  if (!sibling) {
-    if (is_graph) evaluate_graph(file.policy, model);
-    return file;
-  }
-  if (is_graph) std::swap(file.policy, sibling->policy);
-  if (!file.criterion.discount) file.criterion.discount = sibling->criterion.discount;
-  const std::size_t steps = sibling->policy.stages.size();
-  if (attach_as_solved(file, std::move(sibling->policy), model)) return file;
-
-  const std::string fault = fmt::format(
-      "{} is for {}, which would not earn its vectors at discount {}, so it was solved with "
-      "another discount or with terminal values",
-      source.name(), counted(steps, "step"), file.criterion.discount.value_or(model.discount()));
-  if (use != PolicyUse::kInspect) {
-    throw InputError(fault + "; set that discount, or write the policy as JSON and play that");
-  }
-  file.warnings.push_back(fault);
   return file;
 }
 
@@ -141,11 +144,9 @@ PolicyFile read_policy_file(const Source& source, const Model& model, PolicyUse 
     throw InputError(joined(file.warnings, "; "));
   }
   if (discount && discount != model.discount() && use != PolicyUse::kInspectAlone) {
-    const std::string fault =
-        fmt::format("{} was made for discount {}, but the discount here is {}", source.name(),
-                    *discount, model.discount());
-    if (use == PolicyUse::kPlay) throw DiscountError(fault);
-    file.warnings.push_back(fault);
+    refuse_or_warn(file, use,
+                   fmt::format("{} was made for discount {}, but the discount here is {}",
+                               source.name(), *discount, model.discount()));
   }
   return file;
 }

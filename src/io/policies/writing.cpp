@@ -46,21 +46,16 @@ void write_policy(const std::filesystem::path& path, PolicyFormat format, const 
     throw OutputError(
         fmt::format("cannot write {}: that format cannot hold this kind of policy", path.string()));
   }
-  Criterion criterion;
-  if (policy.finite) criterion.horizon = policy.stages.size();
-  if (discount_overridden) criterion.discount = model.discount();
   AtomicFile file(path);
   switch (format) {
     case PolicyFormat::kAlpha:
       write_alpha(file, policy.first_stage(), policy.blocks);
-      file.write(criterion_comment(criterion));
       break;
     case PolicyFormat::kGraph:
       write_graph(file, policy, model);
-      file.write(criterion_comment({.discount = criterion.discount}));  // Its shape is its horizon.
       break;
     case PolicyFormat::kAppl:
-      write_appl(file, policy, model, model_name, criterion);
+      write_appl(file, policy, model, model_name, discount_overridden);
       break;
     case PolicyFormat::kJson:
       write_json(file, policy, model, model_name);
