@@ -6,15 +6,11 @@ target_include_directories(pinch PUBLIC
 target_compile_features(pinch PUBLIC cxx_std_20)
 target_link_libraries(pinch
   PUBLIC fmt::fmt TBB::tbb
-  PRIVATE Boost::iostreams hwy::hwy pugixml::pugixml $<LINK_ONLY:simdjson::simdjson> ZLIB::ZLIB
+  PRIVATE Boost::iostreams hwy::hwy pugixml::pugixml simdjson::simdjson ZLIB::ZLIB
           "$<BUILD_INTERFACE:Eigen3::Eigen;FastFloat::fast_float;nlohmann_json::nlohmann_json>")
 
 file(GLOB proof_sources certificate/*.cpp)
 set_source_files_properties(${proof_sources} PROPERTIES COMPILE_OPTIONS -frounding-math)
-
-# One file sees simdjson, so only that one takes its settings.
-set_source_files_properties(io/text/json_parser.cpp PROPERTIES
-  COMPILE_DEFINITIONS $<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_COMPILE_DEFINITIONS>)
 
 # The kernels keep vectors in arrays and members, which SVE forbids, so on arm64 they use NEON.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")

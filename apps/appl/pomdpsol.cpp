@@ -1,7 +1,7 @@
 #include <exception>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "appl/options.hpp"
 #include "base/memory.hpp"

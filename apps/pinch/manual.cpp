@@ -1,7 +1,7 @@
 // Writes the man page and the shell completion from the commands themselves, so neither can drift.
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/arguments.hpp"
 #include "common/program.hpp"

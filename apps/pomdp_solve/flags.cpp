@@ -1,6 +1,6 @@
 #include "pomdp_solve/flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/number_range.hpp"
 #include "io/text/source.hpp"

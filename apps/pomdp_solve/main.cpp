@@ -3,7 +3,7 @@
 #include <exception>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/memory.hpp"
 #include "common/load_model.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/outcome_rewards.hpp"
 #include "pinch/errors.hpp"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "agents/belief_agent.hpp"
 #include "agents/learning/table_agent.hpp"

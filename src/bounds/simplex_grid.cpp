@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pinch/errors.hpp"
 

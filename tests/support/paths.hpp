@@ -17,7 +17,8 @@ std::filesystem::path built_program(const std::string& name);
 
 std::string read_text(const std::filesystem::path& path);
 
-/// The rows of a tab-separated file, by column name; none if the file is missing.
+/// The rows of a tab-separated file, by column name. Throws if there are none, unless the file is
+/// among the public models and those are missing altogether.
 using Row = std::map<std::string, std::string>;
 std::vector<Row> read_table(const std::filesystem::path& path);
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "agents/simulator.hpp"
 #include "base/parallel.hpp"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/load_model.hpp"
 #include "common/program.hpp"

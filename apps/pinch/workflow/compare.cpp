@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"

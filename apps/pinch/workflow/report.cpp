@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"

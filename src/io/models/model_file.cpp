@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/models/pomdp/reader.hpp"
 #include "io/models/pomdpx/reader.hpp"

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text/limits.hpp"
 #include "io/text/words.hpp"

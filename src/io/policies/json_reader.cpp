@@ -2,7 +2,7 @@
 #include <map>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bounds/simplex_grid.hpp"
 #include "io/models/values.hpp"

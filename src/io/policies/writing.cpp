@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/policies/alpha.hpp"
 #include "io/policies/appl.hpp"

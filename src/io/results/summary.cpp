@@ -1,6 +1,6 @@
 #include "io/results/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "io/text/escape.hpp"

@@ -1,6 +1,6 @@
 #include "io/text/escape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/text/words.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <boost/locale/utf.hpp>
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pinch {
 namespace {

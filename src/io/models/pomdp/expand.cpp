@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pinch::pomdp {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/models/pomdp/expand.hpp"
 #include "io/models/pomdp/start.hpp"

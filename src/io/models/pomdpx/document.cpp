@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pinch::pomdpx {
 namespace {

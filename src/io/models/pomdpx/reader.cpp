@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/models/pomdpx/flatten.hpp"
 #include "io/models/pomdpx/parameter.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <boost/locale/utf.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pinch::pomdpx {
 namespace {
