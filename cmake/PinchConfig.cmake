@@ -1,5 +1,5 @@
 include(CMakeFindDependencyMacro)
-find_dependency(Boost 1.74 CONFIG COMPONENTS iostreams)
+# The library is static, so programs link to these too. They include none of their headers.
 foreach(package fmt hwy pugixml simdjson TBB ZLIB)
   find_dependency(${package})
 endforeach()

@@ -1,4 +1,4 @@
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)

@@ -4,10 +4,8 @@ include(CMakePackageConfigHelpers)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Pinch)
 write_basic_package_version_file(PinchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(TARGETS pinch EXPORT PinchTargets COMPONENT development
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pinch)
-install(DIRECTORY src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pinch COMPONENT development
-        FILES_MATCHING PATTERN *.hpp)
-install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pinch COMPONENT development)
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/pinch TYPE INCLUDE COMPONENT development)
 install(EXPORT PinchTargets NAMESPACE Pinch:: DESTINATION ${config_dir} COMPONENT development)
 install(FILES cmake/PinchConfig.cmake ${PROJECT_BINARY_DIR}/PinchConfigVersion.cmake
         DESTINATION ${config_dir} COMPONENT development)

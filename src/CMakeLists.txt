@@ -5,9 +5,9 @@ target_include_directories(pinch PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>")
 target_compile_features(pinch PUBLIC cxx_std_20)
 target_link_libraries(pinch
-  PUBLIC fmt::fmt TBB::tbb
-  PRIVATE Boost::iostreams hwy::hwy pugixml::pugixml simdjson::simdjson ZLIB::ZLIB
-          "$<BUILD_INTERFACE:Eigen3::Eigen;FastFloat::fast_float;nlohmann_json::nlohmann_json>")
+  PUBLIC "$<BUILD_INTERFACE:fmt::fmt;TBB::tbb>"
+  PRIVATE fmt::fmt hwy::hwy pugixml::pugixml simdjson::simdjson TBB::tbb ZLIB::ZLIB
+          "$<BUILD_INTERFACE:Boost::headers;Eigen3::Eigen;FastFloat::fast_float;nlohmann_json::nlohmann_json>")
 
 file(GLOB proof_sources certificate/*.cpp)
 set_source_files_properties(${proof_sources} PROPERTIES COMPILE_OPTIONS -frounding-math)

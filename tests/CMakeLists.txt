@@ -4,7 +4,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(pinch_test_support STATIC ${support_sources})
 target_include_directories(pinch_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(pinch_test_support
-  PUBLIC pinch GTest::gmock nlohmann_json::nlohmann_json PkgConfig::Clp)
+  PUBLIC pinch GTest::gmock nlohmann_json::nlohmann_json PkgConfig::Clp ZLIB::ZLIB)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "PINCH_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PINCH_MODELS_DIR=\"${PINCH_MODELS_DIR}\";PINCH_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 
@@ -13,7 +13,7 @@ add_custom_target(tests)
 
 # One program and one label per folder. Those in `cli` run the built programs, and those in `races`
 # bring their own threads; the rest are unit tests.
-foreach(folder base model kernels policy controllers bounds exact certificate solvers agents io races cli)
+foreach(folder base model kernels policy controllers bounds exact certificate solvers agents io library races cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()

@@ -5,7 +5,6 @@
 #include <fstream>
 #include <utility>
 
-#include "agents/players.hpp"
 #include "common/arguments.hpp"
 #include "common/command.hpp"
 #include "common/load_model.hpp"
@@ -13,6 +12,7 @@
 #include "common/stale_files.hpp"
 #include "io/text/atomic_file.hpp"
 #include "io/text/words.hpp"
+#include "pinch/agent.hpp"
 
 namespace pinch::app::appl {
 namespace {

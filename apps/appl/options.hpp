@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/agent.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/model.hpp"
 
 namespace pinch::app::appl {

@@ -4,11 +4,11 @@
 #include <chrono>
 #include <cmath>
 
-#include "agents/simulator.hpp"
 #include "common/load_model.hpp"
 #include "io/models/mixed_names.hpp"
 #include "io/text/atomic_file.hpp"
 #include "io/text/text_sink.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch::app::appl {
 namespace {
@@ -23,7 +23,7 @@ class ApplTrace {
         file_(path),
         sink_(file_.drain()) {}
 
-  void add(const Step& step) {
+  void add(const EpisodeStep& step) {
     if (step.time == 0) sink_.print(">>> begin\n");
     if (earning_ == Earning::kTrueState) {
       add_states(step);
@@ -39,7 +39,7 @@ class ApplTrace {
   }
 
  private:
-  void add_states(const Step& step) {
+  void add_states(const EpisodeStep& step) {
     if (step.time == 0) {
       print_state(step.state);
       print_likeliest(step.belief);
@@ -51,7 +51,7 @@ class ApplTrace {
     print_likeliest(step.next_belief);
   }
 
-  void add_beliefs(const Step& step) {
+  void add_beliefs(const EpisodeStep& step) {
     if (step.time == 0) {
       sink_.print("X: {}\n", model_.visible_part(step.state));
       print_belief(step.belief);
@@ -123,7 +123,7 @@ void play_back(const Options& options, Earning earning) {
   std::optional<ApplTrace> trace;
   if (!options.trace_file.empty()) {
     ApplTrace& opened = trace.emplace(options.trace_file, file.model, earning);
-    simulation.on_step = [&opened](const Step& step) { opened.add(step); };
+    simulation.on_step = [&opened](const EpisodeStep& step) { opened.add(step); };
   }
   simulation.on_episode = [&](const Simulation& so_far) {
     const Statistics& returns = so_far.returns[0];

@@ -3,8 +3,8 @@
 #include "appl/options.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/models/model_writer.hpp"
 #include "io/text/atomic_file.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch::app::appl {
 namespace {

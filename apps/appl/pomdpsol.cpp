@@ -9,8 +9,8 @@
 #include "common/program.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/text/atomic_file.hpp"
+#include "pinch/solve.hpp"
 #include "policy/controller.hpp"
-#include "solvers/registry.hpp"
 #include "solvers/salvage.hpp"
 
 namespace pinch::app::appl {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "io/models/model_file.hpp"
 #include "io/policies/policy_file.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch::app {
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <new>
+#include <utility>
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -26,7 +27,23 @@ int report_bug(std::string_view what) {
   return kInternalError;
 }
 
+/// Puts the flags of the programs in place of the settings that the library's messages name.
+std::string with_flags(std::string message) {
+  for (const char* setting : {"belief", "discount", "granularity", "horizon", "max-nodes", "model",
+                              "property", "rollout", "steps"}) {
+    message = with_flag(std::move(message), setting);
+  }
+  return message;
+}
+
 }  // namespace
+
+std::string with_flag(std::string message, const std::string& setting) {
+  const std::string quoted = '`' + setting + '`';
+  const std::size_t place = message.find(quoted);
+  return place == std::string::npos ? message
+                                    : message.replace(place, quoted.size(), "--" + setting);
+}
 
 int run_program(std::string_view name, const std::function<int()>& body) {
   spdlog::set_default_logger(spdlog::stderr_color_mt(std::string(name)));
@@ -42,7 +59,7 @@ int run_program(std::string_view name, const std::function<int()>& body) {
     log_step("done");
     return status;
   } catch (const LocatedError& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::fprintf(stderr, "%s\n", with_flags(error.what()).c_str());
   } catch (const OutputError& error) {
     spdlog::error(error.what());
     return kCannotWrite;
@@ -51,7 +68,7 @@ int run_program(std::string_view name, const std::function<int()>& body) {
   } catch (const InternalError& error) {
     return report_bug(error.what());
   } catch (const Error& error) {
-    spdlog::error(error.what());
+    spdlog::error(with_flags(error.what()));
   } catch (const std::filesystem::filesystem_error& error) {
     spdlog::error(error.what());
   } catch (const std::exception& error) {

@@ -22,6 +22,9 @@ int run_program(std::string_view name, const std::function<int()>& body);
 void catch_interrupts();
 bool interrupted();
 
+/// Writes a setting that a message of the library names, in backquotes, as the flag for it.
+std::string with_flag(std::string message, const std::string& setting);
+
 enum class Verbosity { kQuiet, kNormal, kVerbose };
 void set_verbosity(Verbosity level);
 Verbosity verbosity();

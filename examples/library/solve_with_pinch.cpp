@@ -1,8 +1,7 @@
 // Solves a model to a gap of 0.001, and prints its bounds and first action.
 #include <iostream>
 
-#include "io/models/model_file.hpp"
-#include "solvers/registry.hpp"
+#include <pinch/pinch.hpp>
 
 int main(int argc, char** argv) try {
   const pinch::Model model = pinch::read_model(argc > 1 ? argv[1] : "-").model;

@@ -1,10 +1,12 @@
-// What Pinch throws. Each message is complete and ready to show.
+// What Pinch throws. Each message is complete and ready to show. A setting that would mend the
+// fault stands in backquotes, as in "give a `horizon`", so that a program can name its own control.
 #pragma once
 
 #include <stdexcept>
 
 namespace pinch {
 
+/// The base of them all. Only `std::bad_alloc` and what a callback throws are not among them.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -30,6 +32,12 @@ class DiscountError : public InputError {
 
 /// A result could not be written.
 class OutputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A certificate does not prove what it claims; the message says where.
+class Refuted : public Error {
  public:
   using Error::Error;
 };

@@ -8,7 +8,8 @@
 
 namespace pinch {
 
-/// See sawtooth.hpp. The points are divided by the policy's blocks.
+/// Values at the corners and at other beliefs, for sawtooth interpolation. The points are divided
+/// by the policy's blocks.
 struct SawtoothValues {
   std::vector<double> corners;
   SparseMatrix points;
@@ -17,7 +18,7 @@ struct SawtoothValues {
   friend bool operator==(const SawtoothValues&, const SawtoothValues&) = default;
 };
 
-/// See simplex_grid.hpp.
+/// Values at the beliefs whose entries are multiples of 1 / `granularity`.
 struct GridValues {
   Index granularity = 1;
   std::vector<double> values;  ///< One for each point.

@@ -45,8 +45,10 @@ struct Root {
   SparseVector belief;
 };
 
+/// Get one from `read_model` or `build_model`. Any number of threads may use it at once.
 class Model {
  public:
+  /// Trusts the data, where `build_model` checks it.
   explicit Model(ModelData data);
 
   Index states() const { return data_.states.size(); }

@@ -1,3 +1,4 @@
+// What a model calls its states, actions and observations.
 #pragma once
 
 #include <optional>

@@ -51,8 +51,7 @@ struct AlphaVectors {
   friend bool operator==(const AlphaVectors&, const AlphaVectors&) = default;
 };
 
-/// A new form also needs its part of the JSON file (src/io/policies/json.hpp) and a player
-/// (src/agents/players.cpp); the compiler points to the places.
+/// `policy_player` plays every form, and a JSON file holds every form.
 using PolicyForm = std::variant<AlphaVectors, StochasticController, ActionTable, LookaheadValues>;
 
 struct Policy {

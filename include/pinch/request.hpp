@@ -43,23 +43,25 @@ struct Progress {
   Bounds bounds;
   std::size_t vectors = 0;
   std::size_t beliefs = 0;
-  double seconds = 0;  ///< Filled in by the run.
+  double seconds = 0;
 };
 
+/// Whichever is met first ends the run, with the best policy so far.
 struct Limits {
   std::optional<double> gap;  ///< Absolute; by default it follows the model.
   /// As a share of the larger of the bounds' sizes. With both gaps, reaching either is enough.
   std::optional<double> relative_gap;
   std::optional<double> seconds;
-  std::optional<std::size_t> memory_bytes;  ///< Resident, for the whole process.
+  /// Held against `resident_bytes`, which counts the whole process and so other solves too.
+  std::optional<std::size_t> memory_bytes;
   std::optional<std::int64_t> iterations;
-  /// Polled from any thread.
+  /// Polled from any thread; true cancels the run.
   std::function<bool()> interrupted;
 };
 
 struct Request {
   Limits limits;
-  std::optional<Index> horizon;
+  std::optional<Index> horizon;  ///< The number of decisions; by default they never end.
   /// The value after the last step is the best of these vectors, or zero if there is none.
   std::vector<std::vector<double>> terminal_values;
   /// For methods that work on a given set of beliefs.
@@ -71,6 +73,7 @@ struct Request {
   /// Gets a certificate at least this often, as far as making one allows.
   double checkpoint_seconds = kInfinity;
   std::function<void(const Certificate&)> on_checkpoint;
+  /// Called after each iteration, one call at a time.
   std::function<void(const Progress&)> on_progress;
   /// Gets a line of text whenever the method makes a choice or ends a phase.
   std::function<void(std::string_view)> on_decision;
@@ -84,8 +87,8 @@ struct Result {
   Bounds bounds;
   StopReason stop_reason = StopReason::kConverged;
   std::int64_t iterations = 0;
-  std::string_view method;  ///< The method that did the work; filled in by the dispatcher.
-  double seconds = 0;       ///< Likewise.
+  std::string_view method;  ///< The method that did the work.
+  double seconds = 0;
   std::shared_ptr<const Certificate> certificate;  ///< If the request was to certify.
 };
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "agents/agent.hpp"
 #include "agents/belief_tracker.hpp"
+#include "pinch/agent.hpp"
 
 namespace pinch {
 

@@ -12,8 +12,9 @@ class BeliefFilter {
   SparseView belief() const { return belief_; }
   void reset(SparseView belief) { belief_.assign(belief.begin(), belief.end()); }
 
-  bool possible(Index action, Index observation) {
-    return updater_.successor(belief_, action, observation).probability > 0;
+  /// Throws an `InputError` unless the observation can follow the action.
+  void require_possible(const Model& model, Index action, Index observation) {
+    possible_successor(updater_, model, belief_, action, observation);
   }
 
   /// For an observation that really was made. `from` may be the filter's own belief.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

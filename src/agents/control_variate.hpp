@@ -10,10 +10,10 @@
 #include <optional>
 #include <vector>
 
-#include "agents/agent.hpp"
 #include "agents/belief_tracker.hpp"
-#include "agents/estimate.hpp"
 #include "agents/world.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/statistics.hpp"
 
 namespace pinch {
 

@@ -27,7 +27,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
   Agent& agent = *agents_[player];
   std::optional<ControlVariate>& control = controls_[player];
   Random luck(options.seed, 2 * number);
-  Step step{.player = player, .episode = number, .state = world.draw_start(luck)};
+  EpisodeStep step{.player = player, .episode = number, .state = world.draw_start(luck)};
   agent.begin(world.first_belief(step.state), Random(options.seed, 2 * number + 1));
   if (filter_) filter_->reset(world.first_belief(step.state));
   if (control) control->begin(step.state);
@@ -59,7 +59,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
   if (cut_short && discount == 1 && last_earning > plan_->steps / 2) {
     throw InputError(fmt::format(
         "at discount 1 an episode was still earning after {} steps, so its return has no "
-        "limit in sight; give --steps N or a --discount below 1",
+        "limit in sight; give `steps` or a `discount` below 1",
         last_earning));
   }
   actions_.drain(episode.actions);
@@ -68,7 +68,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
 }
 
 /// Fills in the reward and the beliefs, and whether the episode ends.
-void EpisodeRunner::complete(Step& step) {
+void EpisodeRunner::complete(EpisodeStep& step) {
   const World& world = plan_->world;
   const Model& model = world.model();
   const SimulationOptions& options = plan_->options;

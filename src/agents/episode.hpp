@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/control_variate.hpp"
-#include "agents/simulator.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch {
 
@@ -40,7 +40,7 @@ class EpisodeRunner {
   std::optional<Episode> play(std::size_t player, std::int64_t number);
 
  private:
-  void complete(Step& step);
+  void complete(EpisodeStep& step);
   void estimate(Episode& episode, std::size_t player, double weight_left);
 
   const SimulationPlan* plan_;

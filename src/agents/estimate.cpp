@@ -1,7 +1,7 @@
-#include "agents/estimate.hpp"
-
 #include <algorithm>
 #include <cmath>
+
+#include "pinch/statistics.hpp"
 
 namespace pinch {
 namespace {

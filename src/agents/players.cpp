@@ -1,5 +1,4 @@
-#include "agents/players.hpp"
-
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -8,6 +7,7 @@
 #include "agents/learning/table_agent.hpp"
 #include "agents/vector_agent.hpp"
 #include "bounds/lookahead.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch {
@@ -198,9 +198,21 @@ struct PlayerMaker {
   }
 };
 
+void require_fit(const Policy& policy, const Model& model) {
+  const auto fits = [&](const Stage& stage) {
+    return std::ranges::all_of(stage.nodes,
+                               [&](const Node& node) { return node.action < model.actions(); });
+  };
+  if (policy.stages.empty() || policy.blocks.states(kWhole).size() != model.states() ||
+      !std::ranges::all_of(policy.stages, fits)) {
+    throw InputError("the policy was not made for a model with these states and actions");
+  }
+}
+
 }  // namespace
 
 Player policy_player(const Model& model, const std::shared_ptr<const Policy>& policy, Play play) {
+  require_fit(*policy, model);
   return std::visit(PlayerMaker{model, policy, play}, policy->form);
 }
 
@@ -209,6 +221,8 @@ Player policy_player(const Model& model, Policy policy, Play play) {
 }
 
 Player baseline_player(const Model& model, std::optional<Index> action) {
+  if (action >= model.actions())
+    throw InputError(fmt::format("the model has no action {}", *action));
   return {.make_agent =
               [first = action.value_or(0), count = action ? 1 : model.actions()] {
                 return std::make_unique<BlindAgent>(first, count);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 

@@ -1,5 +1,3 @@
-#include "agents/simulator.hpp"
-
 #include <algorithm>
 #include <chrono>
 
@@ -10,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "controllers/policy_value.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch {
 namespace {
@@ -34,6 +33,8 @@ std::optional<double> exact_mean(const SimulationPlan& plan, const Player& playe
 
 SimulationPlan make_plan(const Model& model, std::span<const Player> players,
                          const SimulationOptions& options) {
+  if (players.empty()) throw InputError("a simulation needs a player");
+  if (options.episodes < 1) throw InputError("`episodes` must be at least 1");
   const std::optional<Index> horizon = shortest_horizon(players);
   if (horizon && options.steps > horizon) {
     throw InputError(fmt::format("the policy has a horizon of {}, so it cannot play {} steps",

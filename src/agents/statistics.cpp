@@ -1,4 +1,4 @@
-#include "agents/statistics.hpp"
+#include "pinch/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>

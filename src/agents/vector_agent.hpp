@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "agents/agent.hpp"
 #include "agents/stage_value.hpp"
+#include "pinch/agent.hpp"
 
 namespace pinch {
 

@@ -5,15 +5,12 @@
 #include <new>
 #include <optional>
 
-namespace pinch {
+#include "pinch/resources.hpp"
 
-std::size_t resident_bytes();
+namespace pinch {
 
 /// Hands freed memory back, so that it no longer counts as resident.
 void release_free_memory();
-
-/// How far the process can safely grow, given free memory, its control group and `ulimit -v`.
-std::size_t usable_bytes();
 
 /// The limit for a run: what was asked, as far as the control group allows, or `usable_bytes`.
 std::size_t allowed_bytes(std::optional<double> megabytes);

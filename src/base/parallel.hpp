@@ -8,20 +8,16 @@
 #include <utility>
 #include <vector>
 
+#include "pinch/resources.hpp"
+
 namespace pinch {
 
 /// The most threads that can run jobs, and the number of the calling one.
 std::size_t thread_slots();
 std::size_t thread_slot();
 
-/// The cores that this process may use, given its affinity and its control group's CPU quota.
-int usable_cores();
-
 /// Keeps the whole process to `usable_cores`, outside `with_threads` too. It is for programs.
 void keep_to_cpu_quota();
-
-/// Runs `work` with at most this many threads; zero means one per usable core.
-void with_threads(int threads, const std::function<void()>& work);
 
 /// Calls `job(begin, end)` on ranges that cover [0, count), or throws what a job threw.
 void parallel_ranges(std::size_t count, std::size_t grain,

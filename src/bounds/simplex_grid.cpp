@@ -35,7 +35,7 @@ SimplexGrid::SimplexGrid(Index states, Index granularity)
         "a grid of granularity {} over {} states has {} points, and the limit is {}; {}",
         granularity, states, size < kInfinity ? fmt::format("{:.15g}", size) : "over 1e300", most,
         states > most ? "choose a method without a grid"
-                      : fmt::format("--granularity can be at most {}", finest(states, most))));
+                      : fmt::format("`granularity` can be at most {}", finest(states, most))));
   }
   const std::size_t width = granularity + 1;
   counts_.assign(states * width, 1);

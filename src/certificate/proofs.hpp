@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "certificate/certificate.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch::proof {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "certificate/verify.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch {
 namespace {

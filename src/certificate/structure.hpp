@@ -1,6 +1,6 @@
 #pragma once
 
-#include "certificate/certificate.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch {
 

@@ -6,7 +6,7 @@
 #include "base/parallel.hpp"
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
-#include "certificate/verify.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch::proof {
 namespace {

@@ -1,5 +1,3 @@
-#include "certificate/verify.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +6,7 @@
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
 #include "certificate/structure.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch {
 namespace {

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "base/random.hpp"
 #include "bounds/lower_bound.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 

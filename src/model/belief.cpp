@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

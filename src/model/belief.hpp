@@ -5,11 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "pinch/model.hpp"
+#include "pinch/belief.hpp"
 
 namespace pinch {
-
-using Belief = SparseVector;
 
 /// What follows a belief and an action if one observation is made.
 struct Successor {
@@ -69,5 +67,9 @@ class BeliefUpdater {
   std::vector<Index> observed_;
   std::vector<Successor> successors_;
 };
+
+/// Throws an `InputError` unless the model has both, and the observation can follow the action.
+Successor possible_successor(BeliefUpdater& updater, const Model& model, SparseView belief,
+                             Index action, Index observation);
 
 }  // namespace pinch

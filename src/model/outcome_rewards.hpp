@@ -15,9 +15,10 @@ namespace pinch {
 
 class OutcomeRewards {
  public:
-  using Lookup = std::function<double(Index action, Index state, Index next, Index observation)>;
+  using RewardFunction =
+      std::function<double(Index action, Index state, Index next, Index observation)>;
 
-  Lookup lookup;             ///< As maximised. Any thread may call it.
+  RewardFunction lookup;     ///< As maximised. Any thread may call it.
   std::vector<bool> varies;  ///< By row of the model. Every outcome of another row earns the mean.
   bool by_observation = false;  ///< If not, `lookup` ignores the observation.
   double largest = 0;           ///< About the greatest size of a reward in the rows that vary.

@@ -97,7 +97,7 @@ Result solve_automatically(const Model& model, Run& run) {
 }  // namespace
 
 Method automatic_method() {
-  Traits traits = pinch_method().traits;
+  MethodTraits traits = pinch_method().traits;
   traits.terminal_values = traits.undiscounted = true;
   return {"auto", "The default: incprune where that is quick or needed, and otherwise pinch.",
           traits, solve_automatically};

@@ -1,13 +1,14 @@
-#include "solvers/registry.hpp"
-
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "base/memory.hpp"
+#include "pinch/belief.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/solve.hpp"
 #include "solvers/automatic.hpp"
 #include "solvers/cheap/cheap_bounds.hpp"
 #include "solvers/controllers/bpi.hpp"
@@ -27,7 +28,7 @@
 namespace pinch {
 namespace {
 
-std::string names_of(const std::function<bool(const Traits&)>& wanted) {
+std::string names_of(const std::function<bool(const MethodTraits&)>& wanted) {
   std::string names;
   for (const Method& method : all_methods()) {
     if (wanted(method.traits)) (names += names.empty() ? "" : ", ") += method.name;
@@ -35,10 +36,11 @@ std::string names_of(const std::function<bool(const Traits&)>& wanted) {
   return names;
 }
 
-void require(const Method& method, bool Traits::*trait, std::string_view what) {
+void require(const Method& method, bool MethodTraits::*trait, std::string_view what) {
   if (method.traits.*trait) return;
-  throw InputError(fmt::format("method {} does not take {}; these do: {}", method.name, what,
-                               names_of([&](const Traits& traits) { return traits.*trait; })));
+  throw InputError(
+      fmt::format("method {} does not take {}; these do: {}", method.name, what,
+                  names_of([&](const MethodTraits& traits) { return traits.*trait; })));
 }
 
 /// Every method keeps at least a few vectors per action for each step.
@@ -53,6 +55,28 @@ void require_room_for_horizon(const Model& model, const Request& request) {
       "shorten the horizon{}",
       *request.horizon, needed / kMegabyte, room / kMegabyte,
       model.discount() < 1 ? ", or solve without one" : ""));
+}
+
+/// What a file's reader or an option's parser would have refused, had the request come that way.
+void require_sensible(const Model& model, const Request& request) {
+  const Limits& limits = request.limits;
+  for (const auto& [name, limit] : {std::pair{"gap", limits.gap},
+                                    {"relative_gap", limits.relative_gap},
+                                    {"seconds", limits.seconds}}) {
+    if (!limit || *limit >= 0) continue;
+    throw InputError(fmt::format("limits.{} must be at least 0, not {}", name, *limit));
+  }
+  for (std::size_t index = 0; index < request.terminal_values.size(); ++index) {
+    const std::vector<double>& values = request.terminal_values[index];
+    const auto finite = [](double value) { return std::isfinite(value); };
+    if (values.size() == model.states() && std::ranges::all_of(values, finite)) continue;
+    throw InputError(
+        fmt::format("terminal_values[{}] must hold a finite number for each of {} states", index,
+                    model.states()));
+  }
+  for (std::size_t index = 0; index < request.beliefs.size(); ++index) {
+    check_belief(model, request.beliefs[index], fmt::format("beliefs[{}]", index));
+  }
 }
 
 }  // namespace
@@ -86,24 +110,26 @@ Method find_method(std::string_view name) {
     if (method.name == name) return std::move(method);
   }
   throw InputError(fmt::format("unknown method '{}'; the methods are {}", name,
-                               names_of([](const Traits&) { return true; })));
+                               names_of([](const MethodTraits&) { return true; })));
 }
 
 void check_request(const Model& model, const Method& method, const Request& request) {
+  require_sensible(model, request);
   if (!request.terminal_values.empty()) {
-    require(method, &Traits::terminal_values, "terminal values");
+    require(method, &MethodTraits::terminal_values, "terminal values");
   }
-  if (!request.beliefs.empty()) require(method, &Traits::beliefs, "a set of beliefs");
-  if (request.certify || request.resume) require(method, &Traits::certificates, "certificates");
+  if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
+  if (request.certify || request.resume)
+    require(method, &MethodTraits::certificates, "certificates");
   if (request.horizon) {
     if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
-    require(method, &Traits::horizon, "a horizon");
+    require(method, &MethodTraits::horizon, "a horizon");
     require_room_for_horizon(model, request);
   } else if (model.discount() == 1 && !method.traits.undiscounted) {
     throw DiscountError(fmt::format(
-        "method {} cannot take discount 1 without a horizon; give --horizon H or a --discount "
+        "method {} cannot take discount 1 without a horizon; give a `horizon` or a `discount` "
         "below 1, or if every run ends in an absorbing goal, use one of {}",
-        method.name, names_of([](const Traits& traits) { return traits.undiscounted; })));
+        method.name, names_of([](const MethodTraits& traits) { return traits.undiscounted; })));
   }
   constexpr double kLargestReward = 1e100;  // Leaves room to square a value.
   if (std::max(-model.min_reward(), model.max_reward()) > kLargestReward) {
@@ -119,6 +145,10 @@ Result solve(const Model& model, const Method& method, Request request) {
   if (result.method.empty()) result.method = method.name;
   result.seconds = run.seconds();
   return result;
+}
+
+Result solve(const Model& model, Request request) {
+  return solve(model, automatic_method(), std::move(request));
 }
 
 }  // namespace pinch

@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "base/fixed_point.hpp"
-#include "certificate/certificate.hpp"
 #include "model/belief.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/request.hpp"
 #include "solvers/default_gap.hpp"
 

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 
 #include "pinch/errors.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/solve.hpp"
 
 namespace pinch {
 namespace {

@@ -6,8 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "agents/models.hpp"
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/simulation.hpp"
 #include "support/reference.hpp"
 
 namespace pinch::test {

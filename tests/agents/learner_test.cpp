@@ -7,8 +7,8 @@
 #include <gtest/gtest.h>
 
 #include "agents/models.hpp"
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch::test {
 namespace {
@@ -43,10 +43,11 @@ double success_rate(Index length, Recall recall, Update update, int runs) {
     const Learned learned =
         learn(model,
               {.update = update, .recall = recall, .episodes = 3000, .steps = steps, .seed = seed});
-    simulate(model, policy_player(model, policy_of_form(model.states(), learned.table)),
-             {.episodes = 100, .steps = steps, .seed = seed, .on_step = [&](const Step& step) {
-                successes += step.reward > 0 ? 1 : 0;
-              }});
+    simulate(
+        model, policy_player(model, policy_of_form(model.states(), learned.table)),
+        {.episodes = 100, .steps = steps, .seed = seed, .on_step = [&](const EpisodeStep& step) {
+           successes += step.reward > 0 ? 1 : 0;
+         }});
   }
   return successes / (100.0 * runs);
 }

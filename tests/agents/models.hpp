@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "io/models/model_file.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/solve.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

@@ -1,4 +1,4 @@
-#include "agents/planning/planners.hpp"
+#include "pinch/planners.hpp"
 
 #include <cmath>
 
@@ -7,10 +7,10 @@
 #include "agents/models.hpp"
 #include "agents/planning/blind_walk.hpp"
 #include "agents/planning/root_belief.hpp"
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
 #include "base/parallel.hpp"
 #include "controllers/policy_value.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/simulation.hpp"
 #include "support/reference.hpp"
 
 namespace pinch::test {
@@ -23,7 +23,7 @@ double regret(const Model& model, const Player& player, std::int64_t episodes, I
       policy_player(model, solve(model, find_method("pinch"), {.limits = {.gap = 1e-4}}).policy)
           .make_agent();
   double total = 0;
-  const auto add = [&](const Step& step) {
+  const auto add = [&](const EpisodeStep& step) {
     oracle->begin(step.belief, Random(0));
     const std::vector<std::optional<double>> values = oracle->action_values();
     const double loss = std::ranges::max(values).value_or(NAN) - values[step.action].value_or(NAN);
@@ -120,7 +120,7 @@ TEST(Pomcp, RollsOutAStoredPolicy) {
   const Rollout rollout{policy_player(model, solved(model).policy)};
   Planners planners(model, {.simulations = 200, .rollout = rollout, .exploration = 0.01});
   EXPECT_GT(simulate(model, planners.player("pomcp"), {.episodes = 4}).mean(), 0.5);
-  EXPECT_FALSE(planners.start_bounds());
+  EXPECT_FALSE(planners.start_bounds().lower);
 }
 
 TEST(BlindWalk, EarnsTheExactValueOfItsBaseline) {

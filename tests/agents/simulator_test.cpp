@@ -1,5 +1,3 @@
-#include "agents/simulator.hpp"
-
 #include <cmath>
 #include <string>
 
@@ -7,12 +5,13 @@
 
 #include "agents/belief_filter.hpp"
 #include "agents/models.hpp"
-#include "agents/players.hpp"
 #include "agents/stage_value.hpp"
 #include "agents/world.hpp"
 #include "base/parallel.hpp"
 #include "controllers/policy_value.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/simulation.hpp"
 #include "support/reference.hpp"
 
 namespace pinch::test {
@@ -65,7 +64,7 @@ TEST(Simulator, RememberedBeliefsGetTheActionOfThePlainScan) {
   const Policy policy = solved(model).policy;
   const Stage& stage = policy.first_stage();
   int checked = 0;
-  const auto check = [&](const Step& step) {
+  const auto check = [&](const EpisodeStep& step) {
     double best_for_action = -kInfinity;
     for (const Node& node : stage.nodes) {
       if (node.action != step.action) continue;
@@ -205,7 +204,7 @@ TEST(Simulator, EarnsTheRewardThatWasDrawnEvenIfItsMeanIsZero) {
       "discount: 0.5 states: 1 actions: 1 observations: 2 T: * identity O: * uniform R: * : * : * "
       "1 -1");
   int steps = 0;
-  const auto check = [&](const Step& step) {
+  const auto check = [&](const EpisodeStep& step) {
     EXPECT_EQ(step.reward, step.observation == 0 ? 1 : -1);
     ++steps;
   };

@@ -11,8 +11,8 @@
 #include "controllers/controller_search.hpp"
 #include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
+#include "pinch/solve.hpp"
 #include "policy/controller.hpp"
-#include "solvers/registry.hpp"
 #include "support/reference.hpp"
 
 namespace pinch {

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include "agents/players.hpp"
 #include "controllers/policy_value.hpp"
-#include "io/models/model_file.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/solve.hpp"
 #include "support/goal_models.hpp"
 #include "support/paths.hpp"
 

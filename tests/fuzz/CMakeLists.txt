@@ -22,7 +22,7 @@ endfunction()
 add_folders(model_io base model io/text io/models)
 target_include_directories(model_io PUBLIC ${root}/include ${root}/src ${root}/tests)
 target_link_libraries(model_io PUBLIC
-  Boost::iostreams Eigen3::Eigen FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json
+  Boost::headers Eigen3::Eigen FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json
   pugixml::pugixml simdjson::simdjson TBB::tbb ZLIB::ZLIB)
 
 add_executable(model_fuzzer model_fuzzer.cpp)

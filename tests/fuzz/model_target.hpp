@@ -7,9 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "io/models/model_file.hpp"
-#include "io/models/model_writer.hpp"
 #include "model/outcome_rewards.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch::test {
 

@@ -4,9 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "base/random.hpp"
 #include "io/text/printing.hpp"
 #include "io/text/words.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch::test {
 namespace {

@@ -6,10 +6,10 @@
 #include <gmock/gmock.h>
 
 #include "agents/models.hpp"
-#include "agents/players.hpp"
 #include "controllers/policy_value.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/policy_playing.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch::test {

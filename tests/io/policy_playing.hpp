@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "agents/agent.hpp"
+#include "pinch/agent.hpp"
 #include "support/reference.hpp"
 
 namespace pinch::test {

@@ -3,14 +3,13 @@
 
 #include <gmock/gmock.h>
 
-#include "agents/players.hpp"
-#include "certificate/verify.hpp"
 #include "controllers/policy_value.hpp"
-#include "io/models/model_file.hpp"
-#include "io/policies/certificate_file.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/policy_playing.hpp"
 #include "io/results/trace_file.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/certificate.hpp"
+#include "pinch/model_file.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

@@ -5,14 +5,14 @@
 
 #include <gtest/gtest.h>
 
-#include "agents/planning/planners.hpp"
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
 #include "base/parallel.hpp"
-#include "certificate/verify.hpp"
 #include "io/policies/policy_file.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/planners.hpp"
+#include "pinch/simulation.hpp"
+#include "pinch/solve.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
 

@@ -1,11 +1,12 @@
+#include "pinch/certificate.hpp"
+
 #include <cmath>
 #include <functional>
 #include <memory>
 
 #include <gtest/gtest.h>
 
-#include "certificate/verify.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/solve.hpp"
 #include "support/reference.hpp"
 
 namespace pinch {

@@ -6,15 +6,15 @@
 
 #include <gtest/gtest.h>
 
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
 #include "base/parallel.hpp"
 #include "controllers/controller_search.hpp"
-#include "io/models/model_file.hpp"
 #include "io/policies/policy_file.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/simulation.hpp"
+#include "pinch/solve.hpp"
 #include "solvers/controllers/shrink.hpp"
-#include "solvers/registry.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
 

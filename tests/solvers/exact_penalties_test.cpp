@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "solvers/registry.hpp"
+#include "pinch/solve.hpp"
 #include "support/reference.hpp"
 
 namespace pinch {

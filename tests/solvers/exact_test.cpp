@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "bounds/informed_bounds.hpp"
-#include "io/models/model_file.hpp"
+#include "pinch/model_file.hpp"
 #include "solvers/exact/exact_methods.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
@@ -17,10 +17,11 @@ using enum ExactAlgorithm;
 
 Model project_model(const std::string& path) { return read_model(test::project_file(path)).model; }
 
-Result solve(const Model& model, Request request, const ExactOptions& options = {}) {
+/// An object, so that it hides the `solve` that would choose a method.
+const auto solve = [](const Model& model, Request request, const ExactOptions& options = {}) {
   Run run(model, std::move(request));
   return solve_exactly(model, run, options);
-}
+};
 
 double lower(const Result& result) { return result.bounds.lower.value_or(-kInfinity); }
 double upper(const Result& result) { return result.bounds.upper.value_or(kInfinity); }

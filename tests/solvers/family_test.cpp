@@ -11,18 +11,18 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "bounds/lookahead.hpp"
 #include "bounds/sawtooth.hpp"
 #include "bounds/simplex_grid.hpp"
 #include "controllers/policy_value.hpp"
-#include "io/models/model_file.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/simulation.hpp"
+#include "pinch/solve.hpp"
 #include "solvers/controllers/shrink.hpp"
-#include "solvers/registry.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
 

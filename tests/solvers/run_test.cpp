@@ -1,12 +1,14 @@
 // The default gap, and the reason that a run gives for stopping.
+#include "solvers/run.hpp"
+
 #include <cmath>
 #include <string>
 
 #include <gtest/gtest.h>
 
-#include "base/random.hpp"
-#include "io/models/model_file.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/random.hpp"
+#include "pinch/solve.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
 

@@ -7,9 +7,9 @@
 #include <gtest/gtest.h>
 
 #include "base/parallel.hpp"
-#include "io/models/model_file.hpp"
 #include "pinch/errors.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/model_file.hpp"
+#include "pinch/solve.hpp"
 #include "solvers/salvage.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "agents/agent.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/model.hpp"
 
 namespace pinch::test {

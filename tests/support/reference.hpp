@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/random.hpp"
 #include "pinch/model.hpp"
 #include "pinch/policy.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch::test {
 

@@ -7,8 +7,6 @@
 #include <fmt/format.h>
 
 #include "agents/learning/learner.hpp"
-#include "agents/players.hpp"
-#include "agents/simulator.hpp"
 #include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
@@ -19,7 +17,9 @@
 #include "io/text/words.hpp"
 #include "pinch/acting/scores.hpp"
 #include "pinch/acting/shared.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch::app {
 namespace {

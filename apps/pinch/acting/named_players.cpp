@@ -6,15 +6,15 @@
 
 #include <fmt/format.h>
 
-#include "agents/planning/planners.hpp"
-#include "agents/players.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policies/policy_file.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/shared.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/planners.hpp"
 
 namespace pinch::app {
 namespace {
@@ -204,8 +204,8 @@ NamedPlayers make_players(const PlayerOptions& options, const Model& model,
     if (!is_baseline(name) && !planners) planners.emplace(model, planner_options(options, model));
     add(name, is_baseline(name) ? baseline(name, model) : PolicyPlayer{planners->player(name)});
   }
-  if (const auto bounds = planners ? planners->start_bounds() : std::nullopt) {
-    named.setup = {uptime() - started, model.in_own_units(bounds->lower)};
+  if (const auto lower = planners ? planners->start_bounds().lower : std::nullopt) {
+    named.setup = {uptime() - started, model.in_own_units(*lower)};
   }
   return named;
 }

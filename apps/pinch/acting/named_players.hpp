@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "agents/agent.hpp"
 #include "common/command.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/policy.hpp"
 
 namespace pinch::app {

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 #include <iostream>
 #include <memory>
+#include <utility>
 
 #include <fmt/format.h>
 
-#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
@@ -13,9 +14,10 @@
 #include "io/models/values.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/named_players.hpp"
-#include "pinch/acting/query_session.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/resources.hpp"
+#include "pinch/session.hpp"
 
 namespace pinch::app {
 namespace {
@@ -61,9 +63,6 @@ Belief parse_belief(std::string_view text, const Model& model) {
   if (!Renormalizer().fix(belief, 0)) {
     throw InputError(fmt::format("--belief sums to {:.7g}, not 1", sum(belief)));
   }
-  if (model.visible_part(belief.front().index) != model.visible_part(belief.back().index)) {
-    throw InputError("--belief must be certain of the part of the state that the agent sees");
-  }
   return belief;
 }
 
@@ -81,7 +80,48 @@ Belief first_belief(const QueryOptions& options, const Model& model) {
       roots.size(), visible(roots[0])));
 }
 
-void replay(QuerySession& session, std::string_view history, const Model& model) {
+std::string as_text(Session& session, const Model& model) {
+  constexpr std::size_t kStatesShown = 8;
+  const ModelData& data = model.data();
+  Belief likeliest(session.belief().begin(), session.belief().end());
+  std::ranges::stable_sort(likeliest, std::greater(), &Entry::value);
+  std::string text = "belief ";
+  for (const auto& [state, mass] :
+       std::span(likeliest).first(std::min(kStatesShown, likeliest.size()))) {
+    text += fmt::format(" {}={:.6g}", printable(data.states[state]), mass);
+  }
+  if (likeliest.size() > kStatesShown) {
+    text += fmt::format(" and {} more", likeliest.size() - kStatesShown);
+  }
+  text += fmt::format("\naction  {}\n", printable(data.actions[session.action()]));
+
+  std::size_t width = 0;
+  for (Index each = 0; each < data.actions.size(); ++each) {
+    width = std::max(width, data.actions[each].size());
+  }
+  const char* label = data.objective == Objective::kCost ? "costs" : "values";
+  Index each = 0;
+  for (const std::optional<double> value : session.action_values()) {
+    text +=
+        fmt::format("{:<8}{:<{}}  {}\n", std::exchange(label, ""), printable(data.actions[each++]),
+                    width, value ? fmt::format("{:.7g}", *value) : "unknown");
+  }
+  return text;
+}
+
+std::string as_json(Session& session, const Model& model) {
+  using Json = nlohmann::json;
+  const ModelData& data = model.data();
+  Json object{{"action", data.actions[session.action()]}, {"action_index", session.action()}};
+  Index each = 0;
+  for (const std::optional<double> value : session.action_values()) {
+    object["values"][data.actions[each++]] = value ? Json(*value) : Json();
+  }
+  for (const auto& [state, mass] : session.belief()) object["belief"][data.states[state]] = mass;
+  return json_text(object);
+}
+
+void replay(Session& session, std::string_view history, const Model& model) {
   const std::vector<std::string_view> words = split(history, ",: \t\r\n");
   if (words.size() % 2 != 0) {
     throw InputError("--history needs an observation after each action, as in listen:hear-left");
@@ -89,7 +129,7 @@ void replay(QuerySession& session, std::string_view history, const Model& model)
   for (std::size_t step = 0; 2 * step < words.size(); ++step) {
     try {
       const Index action = find_name(model.data().actions, words[2 * step], "action");
-      session.advance(action,
+      session.observe(action,
                       find_name(model.data().observations, words[2 * step + 1], "observation"));
     } catch (const InputError& error) {
       throw InputError(fmt::format("step {} of --history: {}", step + 1, error.what()));
@@ -97,19 +137,19 @@ void replay(QuerySession& session, std::string_view history, const Model& model)
   }
 }
 
-void handle_line(QuerySession& session, const std::vector<std::string_view>& words,
-                 const Model& model) {
-  if (words.size() == 1 && words[0] == ":reset") return session.restart();
+void handle_line(Session& session, const std::vector<std::string_view>& words, const Model& model,
+                 SparseView first) {
+  if (words.size() == 1 && words[0] == ":reset") return session.restart(first);
   if (words.size() > 2) throw InputError("expected OBSERVATION, ACTION OBSERVATION or :reset");
   const Index action =
       words.size() == 2 ? find_name(model.data().actions, words[0], "action") : session.action();
-  session.advance(action, find_name(model.data().observations, words.back(), "observation"));
+  session.observe(action, find_name(model.data().observations, words.back(), "observation"));
 }
 
 /// Answers at once, and then after each line that is not blank, with exactly one line.
-void serve(QuerySession& session, const Model& model, bool json) {
+void serve(Session& session, const Model& model, SparseView first, bool json) {
   const auto answer = [&] {
-    return json ? session.as_json() : model.data().actions[session.action()] + '\n';
+    return json ? as_json(session, model) : model.data().actions[session.action()] + '\n';
   };
   const auto send = [](const std::string& line) {
     if (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
@@ -121,7 +161,7 @@ void serve(QuerySession& session, const Model& model, bool json) {
     const std::vector<std::string_view> words = split(line, " \t\r");
     if (words.empty()) continue;
     try {
-      handle_line(session, words, model);
+      handle_line(session, words, model, first);
       send(answer());
     } catch (const InputError& error) {
       send(json ? json_text({{"error", error.what()}}) : fmt::format("error: {}\n", error.what()));
@@ -144,13 +184,13 @@ int run(const QueryOptions& options) {
   }
   with_threads(static_cast<int>(options.common.threads), [&] {
     const ModelFile file = load_model(options.common.model, options.common.discount);
-    const Belief first = first_belief(options, file.model);
-    const NamedPlayers named = make_players(options.players, file.model, options.common.discount);
-    QuerySession session(file.model, named.players[0], !named.policies[0], first,
-                         options.common.seed);
-    replay(session, options.history, file.model);
-    if (options.serve) return serve(session, file.model, options.common.json);
-    fmt::print("{}", options.common.json ? session.as_json() : session.as_text());
+    const Model& model = file.model;
+    const Belief first = first_belief(options, model);
+    const NamedPlayers named = make_players(options.players, model, options.common.discount);
+    Session session(model, named.players[0], first, options.common.seed);
+    replay(session, options.history, model);
+    if (options.serve) return serve(session, model, first, options.common.json);
+    fmt::print("{}", options.common.json ? as_json(session, model) : as_text(session, model));
   });
   return kSuccess;
 }

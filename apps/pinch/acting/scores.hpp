@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "agents/simulator.hpp"
 #include "pinch/acting/named_players.hpp"
 #include "pinch/model.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch::app {
 

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "agents/simulator.hpp"
-#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
@@ -17,6 +15,8 @@
 #include "pinch/acting/scores.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/resources.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch::app {
 namespace {
@@ -101,7 +101,7 @@ Simulation play(const Model& model, const NamedPlayers& named, const SimulateOpt
   std::optional<EpisodeFile> trace;
   if (!options.trace.empty()) {
     trace.emplace(options.trace, model, named.names);
-    simulation.on_step = [&](const Step& step) { trace->add(step); };
+    simulation.on_step = [&](const EpisodeStep& step) { trace->add(step); };
   }
   StatusLine line;
   simulation.on_episode = [&](const Simulation& so_far) {

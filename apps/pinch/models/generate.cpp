@@ -4,8 +4,8 @@
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/models/generators/generators.hpp"
-#include "io/models/model_file.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/model_file.hpp"
 #include "pinch/models/output.hpp"
 
 namespace pinch::app {

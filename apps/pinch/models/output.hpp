@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "common/command.hpp"
-#include "io/models/model_writer.hpp"
+#include "io/text/atomic_file.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch::app {
 

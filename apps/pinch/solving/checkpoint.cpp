@@ -5,10 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "certificate/verify.hpp"
 #include "common/program.hpp"
 #include "common/stale_files.hpp"
-#include "io/policies/certificate_file.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch::app {

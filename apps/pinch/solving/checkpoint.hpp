@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "certificate/certificate.hpp"
+#include "pinch/certificate.hpp"
 
 namespace pinch::app {
 

@@ -12,10 +12,10 @@
 #include "common/program.hpp"
 #include "common/status_line.hpp"
 #include "pinch/models/model_warnings.hpp"
+#include "pinch/solve.hpp"
 #include "pinch/solving/display.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "solvers/controllers/shrink.hpp"
-#include "solvers/registry.hpp"
 #include "solvers/salvage.hpp"
 
 namespace pinch::app {

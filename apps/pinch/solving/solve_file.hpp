@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/models/model_file.hpp"
+#include "pinch/model_file.hpp"
 #include "pinch/solving/solve_options.hpp"
 
 namespace pinch::app {

@@ -5,14 +5,14 @@
 #include <fmt/format.h>
 
 #include "base/memory.hpp"
-#include "certificate/verify.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/policies/policy_file.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/solve.hpp"
 #include "pinch/solving/checkpoint.hpp"
 #include "pinch/solving/outputs.hpp"
-#include "solvers/registry.hpp"
 
 namespace pinch::app {
 namespace {
@@ -24,7 +24,7 @@ void add_method_arguments(SolveOptions& options, std::vector<Argument>& argument
   // For each option, its descriptions and the methods that each one fits.
   std::map<std::string, std::map<std::string, std::string>> uses;
   for (const Method& method : all_methods()) {
-    for (const Option& option : method.options) {
+    for (const MethodOption& option : method.options) {
       std::string& names = uses[std::string(option.name)][fmt::format(
           "{} ({}; default {})", option.help, option.accepts, option.initial)];
       (names += names.empty() ? "" : ", ") += method.name;
@@ -96,7 +96,11 @@ std::string describe_methods() {
 Method configured_method(const SolveOptions& options) {
   Method method = find_method(options.method);
   for (const auto& [name, value] : options.method_options) {
-    if (!value.empty()) method.set(name, value);
+    try {
+      if (!value.empty()) method.set(name, value);
+    } catch (const InputError& error) {
+      throw InputError(with_flag(error.what(), name));
+    }
   }
   return method;
 }
@@ -105,7 +109,7 @@ SolveOptions options_for(const std::string& method, SolveOptions options) {
   options.method = method;
   const Method found = find_method(method);
   std::erase_if(options.method_options, [&](const auto& given) {
-    return std::ranges::count(found.options, given.first, &Option::name) == 0;
+    return std::ranges::count(found.options, given.first, &MethodOption::name) == 0;
   });
   return options;
 }
@@ -113,7 +117,7 @@ SolveOptions options_for(const std::string& method, SolveOptions options) {
 void check_method_options(const std::vector<std::string>& methods, const SolveOptions& options) {
   std::map<std::string, std::string> untaken = options.method_options;
   for (const std::string& method : methods) {
-    for (const Option& option : configured_method(options_for(method, options)).options) {
+    for (const MethodOption& option : configured_method(options_for(method, options)).options) {
       untaken.erase(std::string(option.name));
     }
   }

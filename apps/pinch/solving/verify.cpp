@@ -1,5 +1,3 @@
-#include "certificate/verify.hpp"
-
 #include <memory>
 
 #include <fmt/format.h>
@@ -8,7 +6,7 @@
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policies/certificate_file.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/solving/display.hpp"
 

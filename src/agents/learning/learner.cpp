@@ -120,7 +120,7 @@ Learned learn(const Model& model, const LearningOptions& options) {
   Learner learner(model, options);
   if (model.discount() == 1 && !options.steps && !learner.episodes_can_end()) {
     throw InputError(
-        "at discount 1 no episode of this model ever ends; give --steps N or a --discount below 1");
+        "at discount 1 no episode of this model ever ends; give `steps` or a `discount` below 1");
   }
   Learned learned{.steps = options.steps ? *options.steps : default_steps(model)};
   while (learned.episodes < options.episodes && !(options.interrupted && options.interrupted())) {

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "agents/agent.hpp"
 #include "agents/belief_filter.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/policy_forms.hpp"
 
 namespace pinch {

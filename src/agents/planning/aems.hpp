@@ -8,7 +8,7 @@
 
 #include <memory>
 
-#include "agents/planning/planners.hpp"
+#include "pinch/planners.hpp"
 
 namespace pinch {
 

@@ -10,7 +10,7 @@
 
 #include <memory>
 
-#include "agents/planning/planners.hpp"
+#include "pinch/planners.hpp"
 
 namespace pinch {
 

@@ -8,7 +8,7 @@
 #include "agents/world.hpp"
 #include "bounds/informed_bounds.hpp"
 #include "pinch/errors.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/solve.hpp"
 
 namespace pinch {
 namespace {
@@ -52,7 +52,7 @@ Policy leaf_vectors(const Model& model, const Policy& leaf) {
   if (leaf.has_vectors()) return {.blocks = leaf.blocks, .stages = {leaf.first_stage()}};
   const auto* controller = std::get_if<StochasticController>(&leaf.form);
   if (controller == nullptr) {
-    throw InputError("a learned table does not value beliefs; give it as --rollout instead");
+    throw InputError("a learned table does not value beliefs; give it as `rollout` instead");
   }
   std::vector<Node> nodes;
   for (const StochasticNode& node : controller->nodes) {

@@ -6,9 +6,10 @@
 #include <optional>
 
 #include "agents/planning/blind_walk.hpp"
-#include "agents/planning/planners.hpp"
+#include "agents/planning/guide.hpp"
 #include "agents/planning/root_belief.hpp"
 #include "agents/world.hpp"
+#include "pinch/planners.hpp"
 
 namespace pinch {
 

@@ -1,8 +1,11 @@
-#include "agents/planning/planners.hpp"
+#include "pinch/planners.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "agents/planning/aems.hpp"
 #include "agents/planning/despot.hpp"
@@ -35,7 +38,12 @@ std::vector<std::string_view> Planners::names() {
 }
 
 Player Planners::player(std::string_view name) {
-  const PlannerKind& kind = *std::ranges::find(kKinds, name, &PlannerKind::name);
+  const auto* found = std::ranges::find(kKinds, name, &PlannerKind::name);
+  if (found == kKinds.end()) {
+    throw InputError(
+        fmt::format("unknown planner '{}'; the planners are {}", name, fmt::join(names(), ", ")));
+  }
+  const PlannerKind& kind = *found;
   const PlannerOptions& options = context_->options;
   const bool guided = !(kind.takes_rollouts && options.rollout);
   if (guided && !context_->guide) {
@@ -44,7 +52,8 @@ Player Planners::player(std::string_view name) {
                                                           .leaf = options.leaf,
                                                           .interrupted = options.interrupted});
   }
-  Player player{[make = kind.make, context = context_] { return make(context); }};
+  Player player{.make_agent = [make = kind.make, context = context_] { return make(context); },
+                .plans = true};
   if (!guided) return player;
   player.make_value = [context = context_] {
     return [context, scratch = Guide::Scratch()](SparseView belief, Index) mutable {
@@ -55,9 +64,10 @@ Player Planners::player(std::string_view name) {
   return player;
 }
 
-std::optional<ValueBounds> Planners::start_bounds() const {
-  if (!context_->guide) return std::nullopt;
-  return context_->guide->at_start();
+Bounds Planners::start_bounds() const {
+  if (!context_->guide) return {};
+  const ValueBounds start = context_->guide->at_start();
+  return {start.lower, start.upper};
 }
 
 }  // namespace pinch

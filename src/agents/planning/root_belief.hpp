@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/belief_filter.hpp"
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

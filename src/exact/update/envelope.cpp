@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 

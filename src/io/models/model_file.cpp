@@ -1,12 +1,15 @@
-#include "io/models/model_file.hpp"
+#include "pinch/model_file.hpp"
 
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/models/pomdp/reader.hpp"
+#include "io/models/pomdp/writer.hpp"
 #include "io/models/pomdpx/reader.hpp"
+#include "io/models/pomdpx/writer.hpp"
 #include "io/models/values.hpp"
+#include "io/text/atomic_file.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch {
@@ -40,6 +43,22 @@ ModelFile read_model(const std::string& path, const ReadOptions& options) {
 
 ModelFile parse_model(std::string text, const std::string& name, const ReadOptions& options) {
   return interpret(Source(std::move(text), name), options);
+}
+
+std::vector<std::string> write_model(const Model& model, ModelFormat format, const Drain& drain) {
+  TextSink sink(drain);
+  std::vector<std::string> notes =
+      format == ModelFormat::kPomdp ? pomdp::write(model, sink) : pomdpx::write(model, sink);
+  sink.flush();
+  return notes;
+}
+
+std::vector<std::string> write_model(const std::filesystem::path& path, ModelFormat format,
+                                     const Model& model) {
+  AtomicFile file(path);
+  std::vector<std::string> notes = write_model(model, format, file.drain());
+  file.commit();
+  return notes;
 }
 
 }  // namespace pinch

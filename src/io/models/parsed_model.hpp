@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "io/models/model_file.hpp"
 #include "io/text/source.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch {
 

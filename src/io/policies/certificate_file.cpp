@@ -1,5 +1,3 @@
-#include "io/policies/certificate_file.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -10,8 +8,8 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include "certificate/verify.hpp"
 #include "io/text/atomic_file.hpp"
+#include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
 
 namespace pinch {

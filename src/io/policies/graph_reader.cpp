@@ -96,7 +96,7 @@ void evaluate_graph(Policy& graph, const Model& model) {
   if (const std::size_t limit = kMostValues / (graph.finite ? 1 : 10); values > limit) {
     throw InputError(fmt::format(
         "valuing the nodes of this .pg file would take {} numbers, and the limit is {}; keep its "
-        ".alpha beside it, or solve with --format json",
+        ".alpha beside it, or write the policy as JSON",
         values, limit));
   }
   evaluate_links(model, graph);

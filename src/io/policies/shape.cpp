@@ -60,7 +60,7 @@ void see_appl(const Source& source, Shape& shape) {
                    std::max(1U, vectors.attribute("vectorLength").as_uint()));
   for (const pugi::xml_node vector : vectors.children()) {
     if (vector.attribute("action").as_int() == -1) {
-      source.fail(0, "vectors without actions mean nothing without their model; give --model");
+      source.fail(0, "vectors without actions mean nothing without their model; give a `model`");
     }
     shape.see_action(vector.attribute("action").as_uint());
   }
@@ -85,7 +85,7 @@ Model model_to_fit(std::span<const Source> policies) {
         see_alpha(source, shape);
         break;
       case PolicyFormat::kGraph:
-        source.fail(0, "a controller has no values without its model; give --model");
+        source.fail(0, "a controller has no values without its model; give a `model`");
       case PolicyFormat::kAppl:
         see_appl(source, shape);
         break;

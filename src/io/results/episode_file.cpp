@@ -15,7 +15,7 @@ EpisodeFile::EpisodeFile(const std::filesystem::path& path, const Model& model,
       "observation\n");
 }
 
-void EpisodeFile::add(const Step& step) {
+void EpisodeFile::add(const EpisodeStep& step) {
   const ModelData& data = model_->data();
   const Entry likeliest = std::ranges::max(step.belief, {}, &Entry::value);
   sink_.print("{},{},{},{},{},{:.6g},{},{},{},{}\n", csv_cell(players_[step.player]), step.episode,

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "agents/simulator.hpp"
 #include "io/text/text_sink.hpp"
+#include "pinch/simulation.hpp"
 
 namespace pinch {
 
@@ -15,7 +15,7 @@ class EpisodeFile {
   EpisodeFile(const std::filesystem::path& path, const Model& model,
               std::vector<std::string> players);
 
-  void add(const Step& step);
+  void add(const EpisodeStep& step);
   void commit();
 
  private:

@@ -5,12 +5,12 @@
 #include <memory>
 #include <utility>
 
-#include "base/random.hpp"
 #include "controllers/controller_search.hpp"
 #include "controllers/node_backups.hpp"
 #include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
 #include "model/belief.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

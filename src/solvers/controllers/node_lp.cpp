@@ -5,9 +5,9 @@
 #include <map>
 #include <utility>
 
-#include "base/random.hpp"
 #include "controllers/controller_search.hpp"
 #include "kernels/packing_lp.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

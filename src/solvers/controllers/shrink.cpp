@@ -204,12 +204,12 @@ std::size_t trim_controller(Policy& policy, const Model& model) {
 
 void check_shrinkable(const Model& model, const Request& request) {
   if (request.horizon) {
-    throw InputError("--max-nodes makes a controller that runs for ever, so it takes no --horizon");
+    throw InputError("`max-nodes` makes a controller that runs for ever, so it takes no `horizon`");
   }
   if (request.certify) {
-    throw InputError("--max-nodes replaces the policy, so no certificate can be written with it");
+    throw InputError("`max-nodes` replaces the policy, so no certificate can be written with it");
   }
-  if (model.discount() == 1) throw DiscountError("--max-nodes needs a discount below 1");
+  if (model.discount() == 1) throw DiscountError("`max-nodes` needs a discount below 1");
 }
 
 Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,

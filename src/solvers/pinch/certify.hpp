@@ -1,7 +1,7 @@
 // Turns the state of a search into a certificate, at the end and at checkpoints.
 #pragma once
 
-#include "certificate/certificate.hpp"
+#include "pinch/certificate.hpp"
 #include "solvers/pinch/search_state.hpp"
 
 namespace pinch::pinching {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/random.hpp"
 #include "base/worthiest.hpp"
+#include "pinch/random.hpp"
 #include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {

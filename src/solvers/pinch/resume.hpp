@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/parallel.hpp"
-#include "certificate/certificate.hpp"
+#include "pinch/certificate.hpp"
 #include "solvers/pinch/belief_graph.hpp"
 
 namespace pinch::pinching {

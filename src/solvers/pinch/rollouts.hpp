@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "base/random.hpp"
+#include "pinch/random.hpp"
 #include "solvers/pinch/search_state.hpp"
 #include "solvers/pinch/work_share.hpp"
 

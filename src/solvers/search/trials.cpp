@@ -86,7 +86,7 @@ void TrialSearch::prune_vectors() {
   tree_.prune_vectors(all);
 }
 
-Option trial_gap_option(double& share) {
+MethodOption trial_gap_option(double& share) {
   return number_option("trial-gap", "The share of the present gap that a trial aims for", share,
                        0.001, 0.999);
 }

@@ -49,6 +49,6 @@ class TrialSearch {
   std::vector<Index> path_;
 };
 
-Option trial_gap_option(double& share);
+MethodOption trial_gap_option(double& share);
 
 }  // namespace pinch::search

@@ -15,14 +15,14 @@ constexpr double kSameBelief = 1e-10;
 
 }  // namespace
 
-std::vector<Option> BeliefOptions::options() {
-  return {choice_option("belief-set", "How to choose the beliefs, unless --beliefs gives them",
-                        source, {"exploratory", "random", "walk", "grid"}),
+std::vector<MethodOption> BeliefOptions::options() {
+  return {choice_option("belief-set", "How to choose the beliefs, unless they are given", source,
+                        {"exploratory", "random", "walk", "grid"}),
           count_option("points", "The most beliefs to choose", points, 1, 100'000'000),
           granularity_option(granularity)};
 }
 
-Option granularity_option(Index& granularity) {
+MethodOption granularity_option(Index& granularity) {
   return count_option("granularity",
                       "Use the grid of multiples of 1/N; 0 picks a grid of modest size",
                       granularity, 0, static_cast<Index>(SimplexGrid::kMostPoints));

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/random.hpp"
 #include "pinch/blocks.hpp"
+#include "pinch/random.hpp"
 #include "solvers/method.hpp"
 
 namespace pinch {
@@ -25,10 +25,10 @@ struct BeliefOptions {
   Index points = 1000;
   Index granularity = 0;
 
-  std::vector<Option> options();
+  std::vector<MethodOption> options();
 };
 
-Option granularity_option(Index& granularity);
+MethodOption granularity_option(Index& granularity);
 
 class BeliefSet {
  public:

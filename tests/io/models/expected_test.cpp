@@ -8,7 +8,7 @@
 #include "io/models/generators/generators.hpp"
 #include "io/models/reading.hpp"
 #include "model/belief.hpp"
-#include "solvers/registry.hpp"
+#include "pinch/solve.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

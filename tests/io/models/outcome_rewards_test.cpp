@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "base/random.hpp"
 #include "fuzz/model_target.hpp"
 #include "io/models/reading.hpp"
+#include "pinch/random.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

@@ -1,13 +1,11 @@
 #include <array>
 
-#include <boost/iostreams/device/back_inserter.hpp>
-#include <boost/iostreams/filter/gzip.hpp>
-#include <boost/iostreams/filtering_stream.hpp>
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <zlib.h>
 
-#include "base/random.hpp"
 #include "io/models/reading.hpp"
+#include "pinch/random.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {
@@ -245,13 +243,11 @@ TEST(PomdpReader, RefusesAFewBytesThatDeclareAVastModel) {
 }
 
 std::string gzipped(const std::string& text) {
-  std::string packed;
-  boost::iostreams::filtering_ostream stream;
-  stream.push(boost::iostreams::gzip_compressor());
-  stream.push(boost::iostreams::back_inserter(packed));
-  stream << text;
-  stream.reset();
-  return packed;
+  const TempFolder folder;
+  gzFile file = gzopen((folder / "packed").c_str(), "wb");
+  gzfwrite(text.data(), 1, text.size(), file);
+  gzclose(file);
+  return read_text(folder / "packed");
 }
 
 TEST(PomdpReader, ReadsGzipAndRefusesWhatItCannotRead) {

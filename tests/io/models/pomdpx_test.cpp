@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "base/random.hpp"
 #include "io/models/reading.hpp"
+#include "pinch/random.hpp"
 #include "support/paths.hpp"
 
 namespace pinch::test {

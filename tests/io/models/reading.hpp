@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/models/model_file.hpp"
+#include "pinch/model_file.hpp"
 
 namespace pinch::test {
 

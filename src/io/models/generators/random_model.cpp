@@ -2,9 +2,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/random.hpp"
 #include "io/models/generators/generators.hpp"
 #include "io/text/limits.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

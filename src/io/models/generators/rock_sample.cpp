@@ -3,11 +3,11 @@
 #include <numbers>
 #include <utility>
 
-#include "base/random.hpp"
 #include "io/models/generators/generators.hpp"
 #include "io/models/pomdpx/composer.hpp"
 #include "io/text/limits.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 namespace {

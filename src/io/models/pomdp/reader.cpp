@@ -53,7 +53,7 @@ class PomdpReader {
     if (preamble_.discount_word.empty() && !options.discount && !diagnostics_.failed()) {
       diagnostics_.error(body,
                          "the discount is missing; add a line such as 'discount: 0.95' "
-                         "before this, or pass --discount");
+                         "before this, or give a `discount`");
     }
     preamble_.close(body);
     ParsedModel parsed{expand()};

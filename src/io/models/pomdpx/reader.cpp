@@ -183,7 +183,7 @@ ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
   if (const std::string fault = discount_fault(discount); !fault.empty()) {
     document.error(stated, fault);
   } else if (!stated && !options.discount) {
-    document.error(root, "the discount is missing; add <Discount>, or pass --discount");
+    document.error(root, "the discount is missing; add <Discount>, or give a `discount`");
   }
   ParsedModel parsed{PomdpxReader(document).read(), document.offset(stated ? stated : root)};
   parsed.data.discount = options.discount.value_or(discount);

@@ -11,14 +11,14 @@
 #include <span>
 #include <vector>
 
-#include "agents/agent.hpp"
-#include "agents/estimate.hpp"
+#include "pinch/agent.hpp"
 #include "pinch/model.hpp"
+#include "pinch/statistics.hpp"
 
 namespace pinch {
 
 /// One step of one player's episode. The views last until the hook returns.
-struct Step {
+struct EpisodeStep {
   std::size_t player;
   std::int64_t episode;
   Index time;
@@ -59,19 +59,19 @@ struct Simulation {
 
 struct SimulationOptions {
   std::int64_t episodes = 1000;  ///< With a target width, the most to play.
-  /// By default the shortest horizon of the players, or else `default_steps`.
+  /// By default the shortest horizon of the players, or else so many that more would not matter.
   std::optional<Index> steps;
   std::uint64_t seed = 0;
   /// Stops once the 95% interval of everything `judged` is at most this wide.
   std::optional<double> width;
   /// Earns the belief's mean reward, not the drawn one.
   bool expected_rewards = false;
-  /// Finds the means of controllers exactly, and others with a `ControlVariate`. If not, they are
+  /// Finds the means of controllers exactly, and others with a control variate. If not, they are
   /// plain averages, whose intervals know nothing of an outcome that never occurred.
   bool estimates = true;
 
   /// Called in order of episode, player and time. Setting it confines the run to one thread.
-  std::function<void(const Step&)> on_step;
+  std::function<void(const EpisodeStep&)> on_step;
   /// Called in order, on the caller's thread, after each episode.
   std::function<void(const Simulation&)> on_episode;
   /// Polled from any thread. The results then cover the episodes finished so far, if any.

@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/random.hpp"
+#include "pinch/policy.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 
@@ -28,8 +29,6 @@ class Agent {
   virtual std::vector<std::optional<double>> action_values() { return {}; }
 };
 
-struct Policy;
-
 /// What a belief is worth, as maximised, at a stage of a policy. Each thread needs its own.
 using BeliefValue = std::function<double(SparseView belief, Index stage)>;
 
@@ -43,6 +42,23 @@ struct Player {
   /// Its own idea of what it earns, if it has one, and how many vectors that takes.
   std::function<BeliefValue()> make_value;
   std::size_t vectors = 0;
+  /// Whether its agents can `observe` without having acted, which spares a planner its search.
+  bool plans = false;
 };
+
+/// How alpha vectors are played. Other forms of policy have one way of their own.
+enum class Play {
+  kVector,      ///< The action of the best vector at the belief.
+  kLookahead,   ///< The action whose reward and successors' best vectors are worth most.
+  kController,  ///< Starts at the best vector, then follows the links and keeps no belief.
+};
+
+/// Throws an `InputError` if the policy is for another model or cannot be played that way.
+Player policy_player(const Model& model, const std::shared_ptr<const Policy>& policy,
+                     Play play = Play::kVector);
+Player policy_player(const Model& model, Policy policy, Play play = Play::kVector);
+
+/// Repeats the action or, without one, draws each action at random.
+Player baseline_player(const Model& model, std::optional<Index> action);
 
 }  // namespace pinch

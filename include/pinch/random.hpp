@@ -1,3 +1,4 @@
+// The random numbers that agents, the simulator and the solvers draw.
 #pragma once
 
 #include <cstdint>

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "agents/agent.hpp"
-#include "agents/planning/guide.hpp"
+#include "pinch/agent.hpp"
+#include "pinch/request.hpp"
 
 namespace pinch {
 
@@ -27,11 +29,12 @@ struct PlannerOptions {
   /// Keeps the belief as this many samples; by default it is exact.
   std::optional<Index> particles;
 
-  bool solve_first = true;             ///< See `GuideOptions::solve`.
-  std::shared_ptr<const Policy> leaf;  ///< See `GuideOptions::leaf`.
+  /// Values leaves by solving for up to a second; if not, by the blind bound.
+  bool solve_first = true;
+  std::shared_ptr<const Policy> leaf;  ///< Values leaves by this policy's vectors instead.
 
   // For POMCP and POMCPOW.
-  std::optional<Rollout> rollout;     ///< Replaces the guide altogether.
+  std::optional<Rollout> rollout;     ///< Replaces those ways to value a leaf.
   std::optional<double> exploration;  ///< UCB's constant; by default it follows the model.
   double widening = 4;                ///< POMCPOW's k: n visits allow k n^(1/4) observations.
 
@@ -52,11 +55,11 @@ class Planners {
 
   static std::vector<std::string_view> names();
 
-  /// The name must be one of `names`.
+  /// Throws an `InputError` unless the name is one of `names`.
   Player player(std::string_view name);
 
-  /// The guide's bounds at the start, if one was made.
-  std::optional<ValueBounds> start_bounds() const;
+  /// The bounds at the start that setting up has found, if it was needed.
+  Bounds start_bounds() const;
 
  private:
   std::shared_ptr<PlannerContext> context_;
