@@ -30,11 +30,16 @@ inline std::vector<Argument> operator+(std::vector<Argument> first, std::vector<
 
 inline Argument model_argument(std::string& path) {
   return required(
-      {"MODEL", &path, "A .pomdp or POMDPX file, plain or gzipped; - for standard input"});
+      {"MODEL", &path, "A .pomdp, POMDPX or DRN file, plain or gzipped; - for standard input"});
 }
 
 inline Argument discount_argument(std::optional<double>& discount) {
   return {"--discount", &discount, "Replace the model's discount", "D", 0, 1};
+}
+
+inline Argument property_argument(std::string& property) {
+  return {"--property", &property,
+          R"(A DRN model's objective, such as 'Pmax=? [ F "goal" ]', or a .props file)", "TEXT"};
 }
 
 inline Argument threads_argument(std::int64_t& threads) {

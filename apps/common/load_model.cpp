@@ -6,8 +6,9 @@
 
 namespace pinch::app {
 
-ModelFile load_model(const std::string& path, std::optional<double> discount) {
-  ModelFile file = read_model(path, {.discount = discount});
+ModelFile load_model(const std::string& path, std::optional<double> discount,
+                     const std::string& property) {
+  ModelFile file = read_model(path, {.discount = discount, .property = property});
   for (const std::string& warning : file.warnings) warn(warning);
   log_step(fmt::format("read {}: {} states, {} actions, {} observations", path, file.model.states(),
                        file.model.actions(), file.model.observations()));

@@ -9,7 +9,8 @@
 namespace pinch::app {
 
 /// Reads a model, or standard input for "-", and prints the reader's warnings.
-ModelFile load_model(const std::string& path, std::optional<double> discount = std::nullopt);
+ModelFile load_model(const std::string& path, std::optional<double> discount = std::nullopt,
+                     const std::string& property = "");
 
 /// Likewise for a policy that is to fit the model.
 PolicyFile load_policy(const std::string& path, const Model& model,

@@ -25,6 +25,8 @@ struct ModelFile {
   std::vector<std::string> warnings;
   /// Makes a message into an error that points at the line of the discount, if the file set it.
   std::function<std::string(const std::string&)> at_discount;
+  /// The property that the values of a DRN model answer; empty for another format.
+  std::string property;
 };
 
 /// Reads a plain or gzipped file, or standard input for "-". Throws an `InputError`.

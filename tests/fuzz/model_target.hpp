@@ -47,7 +47,12 @@ inline std::string model_text(const Model& model, ModelFormat format) {
 inline bool try_model(const std::string& text) {
   std::optional<Model> model;
   try {
-    model = parse_model(text, "input").model;
+    // A DRN file's property follows it, in a comment.
+    constexpr std::string_view kMark = "// property: ";
+    const std::size_t mark = text.rfind(kMark);
+    const std::string property =
+        mark == std::string::npos ? "" : text.substr(mark + kMark.size()) + '\n';
+    model = parse_model(text, "input", {.property = property}).model;
   } catch (const InputError&) {
     return false;
   }

@@ -107,7 +107,8 @@ void learn_and_report(const LearnOptions& options) {
   const std::string curve_file = prefix + ".curve.csv";
   require_distinct({policy_file, curve_file}, {options.common.model});
   for (const std::string& file : {policy_file, curve_file}) require_writable(file);
-  const ModelFile file = load_model(options.common.model, options.common.discount);
+  const ModelFile file =
+      load_model(options.common.model, options.common.discount, options.common.property);
   const Model& model = file.model;
   const double loaded = uptime();
   catch_interrupts();

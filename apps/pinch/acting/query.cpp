@@ -183,7 +183,8 @@ int run(const QueryOptions& options) {
         "--serve reads observations from standard input, so no file can come from there");
   }
   with_threads(static_cast<int>(options.common.threads), [&] {
-    const ModelFile file = load_model(options.common.model, options.common.discount);
+    const ModelFile file =
+        load_model(options.common.model, options.common.discount, options.common.property);
     const Model& model = file.model;
     const Belief first = first_belief(options, model);
     const NamedPlayers named = make_players(options.players, model, options.common.discount);

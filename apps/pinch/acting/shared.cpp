@@ -13,6 +13,7 @@ namespace pinch::app {
 std::vector<Argument> with_common_arguments(CommonOptions& options, std::vector<Argument> own) {
   return std::vector{model_argument(options.model)} + std::move(own) +
          std::vector<Argument>{discount_argument(options.discount),
+                               property_argument(options.property),
                                {"--seed", &options.seed, "Chooses the random numbers", "N", 0},
                                threads_argument(options.threads),
                                json_argument(options.json)};

@@ -16,6 +16,7 @@ namespace pinch::app {
 struct CommonOptions {
   std::string model;
   std::optional<double> discount;
+  std::string property;
   std::int64_t seed = 0;
   std::int64_t threads = 0;
   bool json = false;

@@ -141,7 +141,8 @@ Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptio
 int run(const SimulateOptions& options) {
   check(options);
   with_threads(static_cast<int>(options.common.threads), [&] {
-    const ModelFile file = load_model(options.common.model, options.common.discount);
+    const ModelFile file =
+        load_model(options.common.model, options.common.discount, options.common.property);
     const NamedPlayers named = make_players(options.players, file.model, options.common.discount);
     const double loaded = uptime();
     Scores scores =

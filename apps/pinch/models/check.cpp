@@ -19,6 +19,7 @@ namespace {
 struct CheckOptions {
   std::string model;
   std::optional<double> discount;
+  std::string property;
   bool json = false;
 };
 
@@ -106,7 +107,7 @@ void print_json(const Description& about, const std::vector<std::string>& warnin
 }
 
 int check(const CheckOptions& options) {
-  ModelFile file = load_model(options.model, options.discount);
+  ModelFile file = load_model(options.model, options.discount, options.property);
   const Description about(file.model);
   for (std::string& warning : model_warnings(file.model, about.facts)) {
     warn(warning);
@@ -127,7 +128,7 @@ Command check_command() {
   return {.name = "check",
           .summary = "Validate a model, describe it, and point out likely slips",
           .arguments = {model_argument(options->model), discount_argument(options->discount),
-                        json_argument(options->json)},
+                        property_argument(options->property), json_argument(options->json)},
           .run = [options] { return check(*options); }};
 }
 

@@ -15,6 +15,7 @@ struct ConvertOptions {
   Destination output;
   std::string model;
   std::optional<double> discount;
+  std::string property;
 };
 
 void require_same_meaning(const Policy& policy, PolicyFormat format) {
@@ -35,7 +36,7 @@ void require_same_meaning(const Policy& policy, PolicyFormat format) {
 [[noreturn]] void refuse_without_model(const ConvertOptions& options) {
   const Source source = read_source(options.input);
   try {
-    parse_model(std::string(source.text()), source.name());
+    parse_model(std::string(source.text()), source.name(), {.property = options.property});
   } catch (const InputError&) {
     throw InputError("to convert a policy, name its model with --model");
   }
@@ -47,7 +48,7 @@ void require_same_meaning(const Policy& policy, PolicyFormat format) {
 
 void convert_policy(const ConvertOptions& options, PolicyFormat format) {
   if (options.model.empty()) refuse_without_model(options);
-  const ModelFile file = load_model(options.model, options.discount);
+  const ModelFile file = load_model(options.model, options.discount, options.property);
   const Policy policy = load_policy(options.input, file.model, to_play(options.discount)).policy;
   require_same_meaning(policy, format);
   write_policy(options.output.file(), format, policy, file.model, options.model,
@@ -60,7 +61,7 @@ int convert(const ConvertOptions& options) {
   if (const std::optional<PolicyFormat> format = policy_format(options.output.format())) {
     convert_policy(options, *format);
   } else if (options.model.empty()) {
-    options.output.write(load_model(options.input, options.discount).model);
+    options.output.write(load_model(options.input, options.discount, options.property).model);
   } else {
     throw InputError("--model is for converting a policy, to .alpha, .pg, .policy or .json");
   }
@@ -77,7 +78,8 @@ Command convert_command() {
       .arguments = {required({"input", &options->input,
                               "A model or a policy, in any format; - for standard input", "FILE"}),
                     {"--model", &options->model, "The model that a policy is for", "MODEL"},
-                    discount_argument(options->discount)},
+                    discount_argument(options->discount),
+                    property_argument(options->property)},
       .run = [options] { return convert(*options); },
       .footer =
           "Examples:\n  pinch convert tiger.pomdp tiger.pomdpx\n"

@@ -6,6 +6,7 @@
 
 #include "common/json_text.hpp"
 #include "controllers/controller_search.hpp"
+#include "io/text/words.hpp"
 
 namespace pinch::app {
 namespace {
@@ -37,9 +38,12 @@ std::string progress_text(const Model& model, const Progress& progress) {
                      rounded_bound(own.lower, -1), rounded_bound(own.upper, 1), rounded_gap(own));
 }
 
-std::string bound_lines(const Model& model, const Bounds& bounds) {
-  const Bounds own = bounds.in_own_units(model);
-  const char* unit = model.data().objective == Objective::kCost ? " (cost)" : "";
+std::string bound_lines(const ModelFile& file, const Bounds& bounds) {
+  const Bounds own = bounds.in_own_units(file.model);
+  const char* unit = file.model.data().objective == Objective::kCost ? " (cost)" : "";
+  if (!file.property.empty())
+    unit = file.property[0] == 'P' ? " (probability)" : " (expected reward)";
+  if (!file.property.empty() && file.model.discount() < 1) unit = " (discounted)";
   return fmt::format("lower    {}{}\nupper    {}{}\ngap      {}\n", rounded_bound(own.lower, -1),
                      own.lower ? unit : "", rounded_bound(own.upper, 1), own.upper ? unit : "",
                      rounded_gap(own));
@@ -51,8 +55,9 @@ std::string as_text(const Solved& solved) {
   std::string text =
       fmt::format("model    {} states, {} actions, {} observations, discount {}\n", model.states(),
                   model.actions(), model.observations(), model.discount());
+  if (!source.property.empty()) text += fmt::format("property {}\n", printable(source.property));
   text += fmt::format("method   {}\n", result.method);
-  text += bound_lines(model, result.bounds);
+  text += bound_lines(source, result.bounds);
   text += fmt::format("stopped  {}, at iteration {} after {:.3f} s\n",
                       to_string(result.stop_reason), result.iterations, result.seconds);
   text += fmt::format("vectors  {}\n", node_count(result.policy));
@@ -79,6 +84,7 @@ std::string as_json(const Solved& solved) {
                                 {"files", files},
                                 {"load_seconds", load_seconds},
                                 {"solve_seconds", result.seconds}};
+  if (!source.property.empty()) object["property"] = source.property;
   if (shrunk) object["value_lost"] = or_null(value_lost);
   return json_text(object);
 }

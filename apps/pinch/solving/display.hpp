@@ -10,7 +10,7 @@ namespace pinch::app {
 std::string progress_text(const Model& model, const Progress& progress);
 
 /// The lines `lower`, `upper` and `gap`, in the model's own units.
-std::string bound_lines(const Model& model, const Bounds& bounds);
+std::string bound_lines(const ModelFile& file, const Bounds& bounds);
 
 std::string as_text(const Solved& solved);
 std::string as_json(const Solved& solved);

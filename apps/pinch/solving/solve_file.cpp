@@ -77,7 +77,7 @@ std::exception_ptr run(const Method& method, Request request, std::optional<Inde
 Solved solve_file(const std::string& path, const std::string& prefix, const SolveOptions& options) {
   const Method method = configured_method(options);
   const double started = uptime();
-  Solved solved{.file = load_model(path, options.discount),
+  Solved solved{.file = load_model(path, options.discount, options.property),
                 .load_seconds = uptime() - started,
                 .shrunk = options.max_nodes.has_value()};
   const Model& model = solved.file.model;

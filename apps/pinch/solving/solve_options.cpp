@@ -71,6 +71,7 @@ std::vector<Argument> solve_arguments(SolveOptions& options) {
       {"--max-nodes", &options.max_nodes,
        "Shrink the policy to a controller of at most this many nodes", "N", 1, 1e6},
       discount_argument(options.discount),
+      property_argument(options.property),
       {"--terminal-values", &options.terminal_values,
        "An .alpha file that values the belief after the last step", "FILE"},
       {"--beliefs", &options.beliefs, "The beliefs to work on, one per line", "FILE"},

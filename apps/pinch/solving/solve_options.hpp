@@ -24,6 +24,7 @@ struct SolveOptions {
   std::optional<std::int64_t> horizon;
   std::optional<std::int64_t> max_nodes;
   std::optional<double> discount;
+  std::string property;
   std::string terminal_values;
   std::string beliefs;
   std::string resume;

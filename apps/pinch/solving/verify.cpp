@@ -16,13 +16,16 @@ namespace {
 struct Options {
   std::string model;
   std::string certificate;
+  std::string property;
   bool json = false;
 };
 
 void print(const nlohmann::ordered_json& object) { fmt::print("{}", json_text(object)); }
 
 int run(const Options& options) {
-  const Model model = load_model(options.model, overriding_discount(options.certificate)).model;
+  const ModelFile file =
+      load_model(options.model, overriding_discount(options.certificate), options.property);
+  const Model& model = file.model;
   try {
     const Certificate certificate = read_certificate(options.certificate, model);
     const auto [lower, upper] = verify(model, certificate);
@@ -38,7 +41,7 @@ int run(const Options& options) {
     } else {
       fmt::print("verified at discount {}{}\n{}", model.discount(),
                  horizon == 0 ? "" : fmt::format(" and horizon {}", horizon),
-                 bound_lines(model, {lower, upper}));
+                 bound_lines(file, {lower, upper}));
     }
     return kSuccess;
   } catch (const Refuted& reason) {
@@ -60,7 +63,7 @@ Command verify_command() {
           .arguments = {model_argument(options->model),
                         required({"CERTIFICATE", &options->certificate,
                                   "From solve --format certificate"}),
-                        json_argument(options->json)},
+                        property_argument(options->property), json_argument(options->json)},
           .run = [options] { return run(*options); }};
 }
 

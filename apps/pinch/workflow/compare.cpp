@@ -24,6 +24,7 @@ struct Options {
   std::string second;
   std::string model;
   std::optional<double> discount;
+  std::string property;
   std::optional<double> tolerance;
 };
 
@@ -78,8 +79,9 @@ void print_at(SparseView belief, const Model& model, const Options& options,
 
 int compare_policies(std::span<const Source, 2> files, const Options& options) {
   const bool has_model = !options.model.empty();
-  const Model model =
-      has_model ? load_model(options.model, options.discount).model : model_to_fit(files);
+  const Model model = has_model
+                          ? load_model(options.model, options.discount, options.property).model
+                          : model_to_fit(files);
   const Policy first = vectors_in(files[0], model, options);
   const Policy second = vectors_in(files[1], model, options);
   // APPL writes six digits.
@@ -148,7 +150,8 @@ Command compare_command() {
                     {"--model", &options->model,
                      "Gives names, tells which actions tie, and lets a .pg file be compared",
                      "MODEL"},
-                    discount_argument(options->discount)},
+                    discount_argument(options->discount),
+                    property_argument(options->property)},
       .run = [options] { return run(*options); }};
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -45,19 +46,31 @@ std::map<fs::path, std::size_t> find_models(const std::vector<std::string>& plac
   return models;
 }
 
+fs::path without_gz(fs::path path) {
+  if (is_keyword(path.extension().string(), ".gz")) path.replace_extension();
+  return path;
+}
+
 }  // namespace
 
 bool has_model_suffix(fs::path path) {
-  if (is_keyword(path.extension().string(), ".gz")) path = path.stem();
-  const std::string suffix = path.extension();
+  const std::string suffix = without_gz(std::move(path)).extension();
   return is_keyword(suffix, ".pomdp") || is_keyword(suffix, ".pomdpx") ||
-         is_keyword(suffix, ".mdp");
+         is_keyword(suffix, ".mdp") || is_keyword(suffix, ".drn");
+}
+
+std::string property_for(const fs::path& model, const std::string& given) {
+  fs::path path = without_gz(model);
+  if (!is_keyword(path.extension().string(), ".drn")) return "";
+  std::error_code missing;
+  if (given.empty() && fs::exists(path.replace_extension(".props"), missing)) return path;
+  return given;
 }
 
 std::vector<Job> find_jobs(const std::vector<std::string>& places,
                            const std::vector<std::string>& methods) {
   const std::map<fs::path, std::size_t> models = find_models(places);
-  if (models.empty()) throw InputError("found no .pomdp, .pomdpx or .mdp file to solve");
+  if (models.empty()) throw InputError("found no .pomdp, .pomdpx, .mdp or .drn file to solve");
 
   // Names take in as many enclosing folders as it takes to tell them all apart.
   std::map<std::string, fs::path> by_name;

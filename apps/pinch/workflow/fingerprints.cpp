@@ -107,6 +107,8 @@ std::string options_text(SolveOptions options) {
   for (std::string* file : {&options.terminal_values, &options.beliefs}) {
     if (!file->empty()) *file = '#' + file_hash(*file);
   }
+  if (const std::string hash = file_hash(options.property); !hash.empty())
+    options.property = '#' + hash;
   std::vector<std::string> given;
   std::ranges::set_difference(every_option(options), every_option(defaults),
                               std::back_inserter(given));

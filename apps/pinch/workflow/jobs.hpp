@@ -11,7 +11,7 @@
 
 namespace pinch::app {
 
-/// Whether the name ends in .pomdp, .pomdpx or .mdp, in any case and perhaps before .gz.
+/// Whether the name ends in .pomdp, .pomdpx, .mdp or .drn, in any case and perhaps before .gz.
 bool has_model_suffix(std::filesystem::path path);
 
 struct Job {
@@ -19,6 +19,10 @@ struct Job {
   std::string model;  ///< A relative path that no other model of the batch has.
   std::string method;
 };
+
+/// What `--property` is for this model: nothing unless it is a .drn file, and then what was given
+/// or else the .props file beside it.
+std::string property_for(const std::filesystem::path& model, const std::string& given);
 
 /// For every model in or below these places and every method, in order of name.
 std::vector<Job> find_jobs(const std::vector<std::string>& places,

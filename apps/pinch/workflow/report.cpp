@@ -26,6 +26,7 @@ struct Options {
   std::string output = "report.html";
   std::string model;
   std::optional<double> discount;
+  std::string property;
   std::string title = "Pinch report";
 };
 
@@ -98,8 +99,9 @@ class Report {
   }
 
   void add_policies() {
-    const Model model = model_path_.empty() ? model_to_fit(policy_files_)
-                                            : load_model(model_path_, options_.discount).model;
+    const Model model = model_path_.empty()
+                            ? model_to_fit(policy_files_)
+                            : load_model(model_path_, options_.discount, options_.property).model;
     std::vector<NamedPolicy> policies;
     policies.reserve(policy_files_.size());
     for (const Source& file : policy_files_) {
@@ -174,6 +176,7 @@ Command report_command() {
            {"--model", &options->model, "The policies' model, if its name has no usual suffix",
             "MODEL"},
            discount_argument(options->discount),
+           property_argument(options->property),
            {"--title", &options->title, "Heads the page", "TEXT"}},
       .run = [options] {
         Report(*options).write();

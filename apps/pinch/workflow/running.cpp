@@ -51,6 +51,11 @@ std::optional<double> target_gap(const SolveOptions& options, const Bounds& boun
   return *options.relative_gap * size / (1 - std::min(*options.relative_gap, 0.9));
 }
 
+SolveOptions options_of(const Job& job, SolveOptions options) {
+  options.property = property_for(job.path, options.property);
+  return options_for(job.method, std::move(options));
+}
+
 class JobRunner {
  public:
   JobRunner(const std::vector<Job>& jobs, SolveOptions options, fs::path folder)
@@ -60,8 +65,8 @@ class JobRunner {
         program_and_formats_(program_and_formats(options_)),
         results_(unfinished_results(jobs, folder_)) {
     for (const Job& job : jobs) {
-      if (options_texts_.contains(job.method)) continue;
-      options_texts_[job.method] = options_text(options_for(job.method, options_));
+      const auto [text, is_new] = options_texts_.try_emplace(options_key(job));
+      if (is_new) text->second = options_text(options_of(job, options_));
     }
   }
 
@@ -92,6 +97,10 @@ class JobRunner {
     double started = uptime();
   };
 
+  std::string options_key(const Job& job) const {
+    return job.method + ' ' + property_for(job.path, options_.property);
+  }
+
   fs::path prefix(std::size_t job) const { return folder_ / jobs_[job].model / jobs_[job].method; }
   fs::path result_path(std::size_t job) const { return prefix(job) += ".result.json"; }
 
@@ -117,7 +126,7 @@ class JobRunner {
   void start(std::size_t job) {
     JobResult& result = results_[job];
     const JobInputs inputs{.file_hash = file_hash(jobs_[job].path),
-                           .options = options_texts_.at(result.method)};
+                           .options = options_texts_[options_key(jobs_[job])]};
     result.inputs = inputs;
     result.fingerprint =
         text_hash(fmt::format("{} {} {}", inputs.file_hash, inputs.options, program_and_formats_));
@@ -153,7 +162,7 @@ class JobRunner {
   }
 
   void solve_into(JobResult& result, std::size_t job) const {
-    const SolveOptions options = options_for(jobs_[job].method, options_);
+    const SolveOptions options = options_of(jobs_[job], options_);
     const Solved solved = solve_file(jobs_[job].path, prefix(job), options);
     const Bounds own = solved.result.bounds.in_own_units(solved.file.model);
     result.status = to_string(solved.result.stop_reason);
@@ -202,7 +211,7 @@ class JobRunner {
   SolveOptions options_;
   fs::path folder_;
   std::string program_and_formats_;
-  std::map<std::string, std::string> options_texts_;  ///< By method.
+  std::map<std::string, std::string> options_texts_;  ///< By `options_key`.
   std::vector<JobResult> results_;
   std::list<RunningJob> running_;
 };
@@ -212,7 +221,8 @@ class JobRunner {
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options) {
   std::string inputs = options_text(options) + program_and_formats(options);
   for (const Job& job : jobs) {
-    inputs += fmt::format("\n{} {} {}", job.model, job.method, file_hash(job.path));
+    inputs += fmt::format("\n{} {} {}{}", job.model, job.method, file_hash(job.path),
+                          file_hash(property_for(job.path, options.property)));
   }
   return text_hash(inputs);
 }

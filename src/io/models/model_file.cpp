@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "io/models/drn/reader.hpp"
 #include "io/models/pomdp/reader.hpp"
 #include "io/models/pomdp/writer.hpp"
 #include "io/models/pomdpx/reader.hpp"
@@ -15,15 +16,26 @@
 namespace pinch {
 namespace {
 
+ParsedModel read_any_format(Diagnostics& diagnostics, const ReadOptions& options) {
+  const Source& source = diagnostics.source();
+  if (drn::recognizes(source.text())) return drn::read(diagnostics, options);
+  ParsedModel parsed = trimmed(source.text()).starts_with('<') ? pomdpx::read(diagnostics, options)
+                                                               : pomdp::read(diagnostics, options);
+  if (options.property.empty()) return parsed;
+  throw InputError(
+      fmt::format("--property is for DRN files, and {} states its own objective", source.name()));
+}
+
 ModelFile interpret(const Source& source, const ReadOptions& options) {
   if (const std::string fault = discount_fault(options.discount.value_or(1)); !fault.empty()) {
     throw InputError(fault);
   }
   Diagnostics diagnostics(source);
-  ParsedModel parsed = trimmed(source.text()).starts_with('<') ? pomdpx::read(diagnostics, options)
-                                                               : pomdp::read(diagnostics, options);
+  ParsedModel parsed = read_any_format(diagnostics, options);
   ModelFile file{Model(std::move(parsed.data)), diagnostics.warnings()};
-  if (options.discount) {
+  file.property = std::move(parsed.property);
+  for (std::string& warning : parsed.property_warnings) file.warnings.push_back(std::move(warning));
+  if (options.discount || !file.property.empty()) {
     file.at_discount = [name = source.name()](const std::string& message) {
       return fmt::format("{}: error: {}", name, message);
     };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "io/text/source.hpp"
 #include "pinch/model_file.hpp"
@@ -11,6 +13,8 @@ namespace pinch {
 struct ParsedModel {
   ModelData data;
   std::size_t discount_offset = 0;  ///< Where the file sets the discount, if it does.
+  std::string property;
+  std::vector<std::string> property_warnings;
 };
 
 }  // namespace pinch

@@ -33,7 +33,8 @@ TEST(OrdinaryInput, AnotherFormatGetsOneMessageThatNamesIt) {
   for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
            {prism, "PRISM"},
            {"// Author: A. Person\n" + prism, "PRISM"},
-           {"@type: POMDP\n@parameters\n\n@nr_states\n2\n@model\nstate 0 {0} init\n", "DRN"},
+           {"Exported\n@type: POMDP\n@parameters\n\n@nr_states\n2\n@model\nstate 0 {0} init\n",
+            "DRN"},
            {"{\n\"states\": 2,\n\"actions\": 2\n}", "JSON"}}) {
     const std::string message = refusal(text);
     EXPECT_TRUE(holds(message, name)) << message;

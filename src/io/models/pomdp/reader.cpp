@@ -19,12 +19,16 @@ constexpr std::size_t kEntriesPerByte = 32;
 struct ForeignFormat {
   std::string_view mark;
   std::string_view name;
+  std::string_view advice = "a model must be in the .pomdp, POMDPX or DRN format";
 };
-constexpr std::array<ForeignFormat, 5> kForeignFormats{{{"endmodule", "the PRISM language"},
-                                                        {"@nr_states", "Storm's DRN format"},
-                                                        {"pvariables", "RDDL"},
-                                                        {"(define", "PDDL"},
-                                                        {"\":", "JSON"}}};
+constexpr std::array<ForeignFormat, 5> kForeignFormats{
+    {{"endmodule", "the PRISM language",
+      "export it with 'prism MODEL.prism -exportmodel MODEL.drn', and give Pinch that file and a "
+      "--property"},
+     {"@nr_states", "the DRN format", "only // comments may stand before its '@type'"},
+     {"pvariables", "RDDL"},
+     {"(define", "PDDL"},
+     {"\":", "JSON"}}};
 
 /// Makes an MDP into a POMDP whose observation is the state reached.
 void reveal_states(ModelData& data) {
@@ -94,12 +98,10 @@ class PomdpReader {
 
   /// One message serves better than one for every line.
   void refuse_foreign_format(std::string_view first_word) {
-    for (const auto& [mark, name] : kForeignFormats) {
+    for (const auto& [mark, name, advice] : kForeignFormats) {
       if (source_.text().find(mark) == std::string_view::npos) continue;
       diagnostics_.fail(source_.offset_of(first_word),
-                        fmt::format("the file seems to be written in {}; a model must be in the "
-                                    ".pomdp or POMDPX format",
-                                    name));
+                        fmt::format("the file seems to be written in {}; {}", name, advice));
     }
   }
 
