@@ -1,7 +1,6 @@
 #include "appl/belief_graph.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <map>
 #include <utility>
@@ -9,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "common/rounded_belief.hpp"
 #include "io/models/mixed_names.hpp"
 #include "io/text/escape.hpp"
 #include "model/belief.hpp"
@@ -69,12 +69,7 @@ class GraphBuilder {
 
   /// The id of the belief's node, which is added if new; empty if there is no room for it.
   std::string node(SparseView belief) {
-    std::vector<std::pair<Index, long long>> rounded;
-    for (const auto& [state, chance] : belief) {
-      if (const long long billionths = std::llround(chance * 1e9)) {
-        rounded.emplace_back(state, billionths);
-      }
-    }
+    RoundedBelief rounded = rounded_belief(belief, 1e-9);
     if (const auto known = ids_.find(rounded); known != ids_.end()) return known->second;
     if (ids_.size() == options_.most_nodes) {
       cut_short_ = true;
@@ -126,7 +121,7 @@ class GraphBuilder {
   const BeliefGraphOptions& options_;
   MixedNames names_;
   BeliefUpdater updater_;
-  std::map<std::vector<std::pair<Index, long long>>, std::string> ids_;
+  std::map<RoundedBelief, std::string> ids_;
   std::vector<Vertex> frontier_;
   std::string edges_;
   bool cut_short_ = false;

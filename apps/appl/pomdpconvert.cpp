@@ -1,9 +1,10 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "appl/options.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/text/atomic_file.hpp"
 #include "pinch/model_file.hpp"
 
 namespace pinch::app::appl {
@@ -14,9 +15,7 @@ std::string converted_path(const Options& options) { return options.model + 'x';
 void pomdpconvert(const Options& options) {
   fmt::print("input file   : {}\n", options.model);
   const Model model = load_model(options.model).model;
-  AtomicFile file(converted_path(options));
-  std::ranges::for_each(write_model(model, ModelFormat::kPomdpx, file.drain()), note);
-  file.commit();
+  std::ranges::for_each(write_model(converted_path(options), ModelFormat::kPomdpx, model), note);
 }
 
 }  // namespace

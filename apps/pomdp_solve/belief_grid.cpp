@@ -1,9 +1,9 @@
 #include "pomdp_solve/belief_grid.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
-#include <utility>
+
+#include "common/rounded_belief.hpp"
 
 namespace pinch {
 namespace {
@@ -38,14 +38,10 @@ std::vector<Belief> search_seeds(const Model& model) {
 std::vector<Belief> reachable_from(const std::vector<Belief>& seeds, const Model& model,
                                    const GridOptions& options) {
   std::vector<Belief> beliefs;
-  std::set<std::vector<std::pair<Index, double>>> seen;
+  std::set<RoundedBelief> seen;
   const auto visit = [&](SparseView belief) {
-    std::vector<std::pair<Index, double>> rounded;
-    for (const auto& [state, mass] : belief) {
-      const double steps = std::round(mass / std::max(options.resolution, 1e-15));
-      if (steps > 0) rounded.emplace_back(state, steps);
-    }
-    if (seen.insert(std::move(rounded)).second) beliefs.emplace_back(belief.begin(), belief.end());
+    if (!seen.insert(rounded_belief(belief, std::max(options.resolution, 1e-15))).second) return;
+    beliefs.emplace_back(belief.begin(), belief.end());
   };
   for (const Belief& seed : seeds) visit(seed);
 

@@ -96,7 +96,7 @@ std::string as_text(const Scores& scores) {
 std::string as_json(const Scores& scores) {
   Json object = to_object(scores.scores[0]);
   object.update(Json{{"episodes", scores.episodes},
-                     {"steps", scores.steps ? Json(*scores.steps) : Json()},
+                     {"steps", or_null(scores.steps)},
                      {"objective", scores.objective == Objective::kCost ? "cost" : "reward"},
                      {"interrupted", scores.interrupted},
                      {"load_seconds", scores.load_seconds},

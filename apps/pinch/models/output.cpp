@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/text/atomic_file.hpp"
@@ -24,13 +26,12 @@ std::string Destination::format() const {
   if (!to.empty()) return to;
   const std::string suffix = std::filesystem::path(path).extension().string();
   if (path == "-" || is_keyword(suffix, ".mdp")) return formats_.front();
-  std::string known;
   for (const std::string& format : formats_) {
     if (is_keyword(suffix, '.' + format)) return format;
-    known += (known.empty() ? "." : ", .") + format;
   }
-  throw InputError(fmt::format(
-      "cannot tell the format of {}: end its name in one of {}, or give --to", path, known));
+  throw InputError(
+      fmt::format("cannot tell the format of {}: end its name in one of .{}, or give --to", path,
+                  joined(formats_, ", .")));
 }
 
 ModelFormat Destination::model_format() const {

@@ -26,10 +26,6 @@ std::string rounded_gap(const Bounds& bounds) {
   return bounds.gap() ? fmt::format("{:.4g}", *bounds.gap()) : "unknown";
 }
 
-nlohmann::ordered_json or_null(std::optional<double> value) {
-  return value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
-}
-
 }  // namespace
 
 std::string progress_text(const Model& model, const Progress& progress) {

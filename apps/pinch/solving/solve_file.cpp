@@ -83,7 +83,7 @@ Solved solve_file(const std::string& path, const std::string& prefix, const Solv
   const Model& model = solved.file.model;
   if (const auto warning = reward_warning(model)) warn(*warning);
   try {
-    Request request = make_request(options, method, model);
+    Request request = make_request(options, model);
     check_request(model, method, request);
     if (solved.shrunk) check_shrinkable(model, request);
     SolveFiles files(model, path, prefix, options);

@@ -129,7 +129,7 @@ void check_method_options(const std::vector<std::string>& methods, const SolveOp
   }
 }
 
-Request make_request(const SolveOptions& options, const Method& method, const Model& model) {
+Request make_request(const SolveOptions& options, const Model& model) {
   Request request{.limits = {.gap = options.gap,
                              .relative_gap = options.relative_gap,
                              .memory_bytes = allowed_bytes(options.memory_limit),
@@ -149,10 +149,6 @@ Request make_request(const SolveOptions& options, const Method& method, const Mo
     } catch (const Refuted& reason) {
       throw InputError(fmt::format("cannot resume from {}: {}", options.resume, reason.what()));
     }
-  }
-  if ((request.certify || request.resume) && !method.traits.certificates) {
-    throw InputError(fmt::format(
-        "method {} neither makes certificates nor resumes from them; pinch does", method.name));
   }
   if (verbosity() == Verbosity::kVerbose) request.on_decision = log_step;
   return request;

@@ -50,7 +50,7 @@ SolveOptions options_for(const std::string& method, SolveOptions options);
 void check_method_options(const std::vector<std::string>& methods, const SolveOptions& options);
 
 /// All but the time limit.
-Request make_request(const SolveOptions& options, const Method& method, const Model& model);
+Request make_request(const SolveOptions& options, const Model& model);
 
 /// The time limit covers the whole job, which began at this `uptime`.
 std::optional<double> seconds_left(const SolveOptions& options, const Method& method,

@@ -30,17 +30,18 @@ int run(const Options& options) {
     const Certificate certificate = read_certificate(options.certificate, model);
     const auto [lower, upper] = verify(model, certificate);
     const Bounds own = Bounds{lower, upper}.in_own_units(model);
-    const std::size_t horizon = certificate.policy.finite ? certificate.policy.stages.size() : 0;
+    std::optional<std::size_t> horizon;
+    if (certificate.policy.finite) horizon = certificate.policy.stages.size();
     if (options.json) {
       print({{"verified", true},
              {"discount", model.discount()},
-             {"horizon", horizon == 0 ? nlohmann::json() : nlohmann::json(horizon)},
+             {"horizon", or_null(horizon)},
              {"lower", *own.lower},
              {"upper", *own.upper},
              {"gap", *own.gap()}});
     } else {
       fmt::print("verified at discount {}{}\n{}", model.discount(),
-                 horizon == 0 ? "" : fmt::format(" and horizon {}", horizon),
+                 horizon ? fmt::format(" and horizon {}", *horizon) : "",
                  bound_lines(file, {lower, upper}));
     }
     return kSuccess;
