@@ -25,14 +25,14 @@ std::string label_line(char kind, const std::string& name, std::optional<double>
 /// Searches breadth first.
 class GraphBuilder {
  public:
-  GraphBuilder(const Model& model, const Player& player, const BeliefGraphOptions& options)
+  GraphBuilder(const Model& model, const Player& player, const DrawingOptions& options)
       : model_(model),
         agents_(player.make_agent),
         options_(options),
         names_(split_names(model)),
         updater_(model) {}
 
-  BeliefGraph build() {
+  BeliefDrawing build() {
     const std::vector<Root>& roots = model_.roots();
     std::string labels;
     if (roots.size() > 1) labels += "root [label=\"start\" shape=doublecircle];\n";
@@ -118,7 +118,7 @@ class GraphBuilder {
 
   const Model& model_;
   PerThread<std::unique_ptr<Agent>> agents_;
-  const BeliefGraphOptions& options_;
+  const DrawingOptions& options_;
   MixedNames names_;
   BeliefUpdater updater_;
   std::map<RoundedBelief, std::string> ids_;
@@ -129,8 +129,8 @@ class GraphBuilder {
 
 }  // namespace
 
-BeliefGraph draw_belief_graph(const Model& model, const Player& player,
-                              const BeliefGraphOptions& options) {
+BeliefDrawing draw_belief_graph(const Model& model, const Player& player,
+                                const DrawingOptions& options) {
   return GraphBuilder(model, player, options).build();
 }
 

@@ -14,9 +14,9 @@ void polgraph(const Options& options) {
   fmt::print("input file   : {}\n", options.model);
   const ModelFile file = load_model(options.model);
   const auto limit = [](std::int64_t most) { return most > 0 ? static_cast<Index>(most) : kNone; };
-  const BeliefGraphOptions trim{limit(options.graph_depth), limit(options.graph_branches),
-                                options.graph_probability};
-  const BeliefGraph graph = draw_belief_graph(file.model, load_player(file.model, options), trim);
+  const DrawingOptions trim{limit(options.graph_depth), limit(options.graph_branches),
+                            options.graph_probability};
+  const BeliefDrawing graph = draw_belief_graph(file.model, load_player(file.model, options), trim);
   write_file(options.graph_file, graph.dot);
   if (graph.cut_short) {
     warn(fmt::format(

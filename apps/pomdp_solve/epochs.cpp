@@ -84,7 +84,7 @@ ValueFunction distinct_vectors(ValueFunction function, double epsilon, Effort& e
 
 }  // namespace
 
-Epochs::Epochs(const Model& model, ExactRun& exact, const Stopping& stopping)
+Epochs::Epochs(const Model& model, ExactRun& exact, const StopRule& stopping)
     : model_(&model), exact_(&exact), criterion_(stopping.criterion) {
   const Request& request = exact.run().request();
   const double discount = model.discount();

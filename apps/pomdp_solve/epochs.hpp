@@ -15,7 +15,7 @@ enum class StopCriterion {
   kBellman,  ///< The value has hardly changed at any belief.
 };
 
-struct Stopping {
+struct StopRule {
   StopCriterion criterion = StopCriterion::kWeak;
   /// How far from its limit the value may end. By default 1e-9, or less for tiny rewards.
   std::optional<double> delta;
@@ -25,7 +25,7 @@ class Epochs {
  public:
   /// An epsilon of zero follows the rewards. Throws a `DiscountError` if the
   /// values would grow without end.
-  Epochs(const Model& model, ExactRun& exact, const Stopping& stopping);
+  Epochs(const Model& model, ExactRun& exact, const StopRule& stopping);
 
   /// Throws `Exhausted` if the effort runs out, and is then as it was.
   void step();

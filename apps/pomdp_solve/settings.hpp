@@ -31,7 +31,7 @@ struct Settings {
   std::string terminal_values;
   Limits limits;
   ExactOptions exact;
-  Stopping stopping;
+  StopRule stopping;
   std::optional<GridOptions> grid;
   std::string grid_file;  ///< If it is named, it holds the grid.
 

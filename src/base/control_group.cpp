@@ -11,14 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Group {
+struct ControlGroup {
   fs::path folder;
   bool version_2;
 };
 
 /// Our groups for this controller, and all those above them.
-std::vector<Group> groups_of(const fs::path& root, const std::string& controller) {
-  std::vector<Group> groups;
+std::vector<ControlGroup> groups_of(const fs::path& root, const std::string& controller) {
+  std::vector<ControlGroup> groups;
   std::ifstream file(root / "proc/self/cgroup");
   // Only the first two colons of a line separate fields; the path may hold more.
   for (std::string number, controllers, path; std::getline(file, number, ':') &&
@@ -36,7 +36,7 @@ std::vector<Group> groups_of(const fs::path& root, const std::string& controller
   return groups;
 }
 
-std::size_t cached_bytes(const Group& group) {
+std::size_t cached_bytes(const ControlGroup& group) {
   const std::string prefix = group.version_2 ? "" : "total_";
   std::ifstream file(group.folder / "memory.stat");
   std::size_t cached = 0;
@@ -52,7 +52,7 @@ std::size_t cached_bytes(const Group& group) {
 std::optional<std::size_t> control_group_free_bytes(const fs::path& root) {
   constexpr std::size_t kNoLimit = std::size_t{1} << 62;  // Version 1 shows a number above this.
   std::optional<std::size_t> least;
-  for (const Group& group : groups_of(root, "memory")) {
+  for (const ControlGroup& group : groups_of(root, "memory")) {
     std::size_t limit = 0;
     std::ifstream file(group.folder / (group.version_2 ? "memory.max" : "memory.limit_in_bytes"));
     if (!(file >> limit) || limit > kNoLimit) continue;
@@ -67,7 +67,7 @@ std::optional<std::size_t> control_group_free_bytes(const fs::path& root) {
 
 std::optional<int> control_group_cores(const fs::path& root) {
   std::optional<int> least;
-  for (const Group& group : groups_of(root, "cpu")) {
+  for (const ControlGroup& group : groups_of(root, "cpu")) {
     double quota = 0;
     double period = 0;
     if (group.version_2) {

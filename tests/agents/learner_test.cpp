@@ -35,12 +35,12 @@ Model t_maze(Index length) {
 }
 
 /// How often the greedy policy turns the cued way, over several runs of 3,000 episodes.
-double success_rate(Index length, Recall recall, Update update, int runs) {
+double success_rate(Index length, Recall recall, LearningRule update, int runs) {
   const Model model = t_maze(length);
   const Index steps = length * length + 51;
   int successes = 0;
   for (std::uint64_t seed = 0; seed < static_cast<std::uint64_t>(runs); ++seed) {
-    const Learned learned =
+    const LearnedTable learned =
         learn(model,
               {.update = update, .recall = recall, .episodes = 3000, .steps = steps, .seed = seed});
     simulate(
@@ -55,7 +55,7 @@ double success_rate(Index length, Recall recall, Update update, int runs) {
 struct Column {
   const char* name;
   Recall recall;
-  Update update;
+  LearningRule update;
   std::array<double, 4> published;  ///< For corridors of 2, 5, 10 and 20.
   double tolerance;
 };
@@ -79,23 +79,25 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         Column{"observation",
                {Recall::kWindow, 1},
-               Update::kQLearning,
+               LearningRule::kQLearning,
                {0.51, 0.41, 0.52, 0.48},
                0.15},
-        Column{"window4", {Recall::kWindow, 4}, Update::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
-        Column{"window12", {Recall::kWindow, 12}, Update::kQLearning, {1, 1, 1, 0.60}, 0.15},
-        Column{"bitByQ", {Recall::kBits, 1}, Update::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
+        Column{
+            "window4", {Recall::kWindow, 4}, LearningRule::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
+        Column{"window12", {Recall::kWindow, 12}, LearningRule::kQLearning, {1, 1, 1, 0.60}, 0.15},
+        Column{
+            "bitByQ", {Recall::kBits, 1}, LearningRule::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
         Column{"bitByMonteCarlo",
                {Recall::kBits, 1},
-               Update::kMonteCarlo,
+               LearningRule::kMonteCarlo,
                {1, 0.79, 0.40, 0.12},
                0.35},
-        Column{"belief", {Recall::kBelief, 20}, Update::kQLearning, {1, 1, 1, 1}, 0.001}),
+        Column{"belief", {Recall::kBelief, 20}, LearningRule::kQLearning, {1, 1, 1, 1}, 0.001}),
     [](const auto& test) { return test.param.name; });
 
 TEST(Learner, FindsTheOptimalValueOfTheBundledMaze) {
   const Model model = problem("t-maze");
-  const Learned learned = learn(model, {.recall = {Recall::kBelief, 20}, .episodes = 3000});
+  const LearnedTable learned = learn(model, {.recall = {Recall::kBelief, 20}, .episodes = 3000});
   const auto agent =
       policy_player(model, policy_of_form(model.states(), learned.table)).make_agent();
   agent->begin(model.start(), Random(0));
@@ -104,7 +106,7 @@ TEST(Learner, FindsTheOptimalValueOfTheBundledMaze) {
 }
 
 TEST(Learner, StopsAddingRowsAtItsSizeLimit) {
-  const Learned learned = learn(
+  const LearnedTable learned = learn(
       problem("tiger"), {.recall = {Recall::kWindow, 30}, .episodes = 20, .table_bytes = 10'000});
   EXPECT_TRUE(learned.table_full);
   EXPECT_LT(learned.table.rows.size(), 100);

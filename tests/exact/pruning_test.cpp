@@ -155,7 +155,7 @@ TEST(CrossSum, FindsJustTheUsefulSums) {
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     const Terms terms(seed, seed % 3 == 0 ? 4 : 1 << 30);
-    const Sums sums = useful_sums(terms.sets, terms.witnesses, 1e-10, effort);
+    const CrossSums sums = useful_sums(terms.sets, terms.witnesses, 1e-10, effort);
     const Vectors kept = add_up(terms.sets, sums, effort);
     EXPECT_LE(excess(terms.all, kept), 1e-8);
     expect_needed_and_witnessed(kept, sums.witnesses);
@@ -167,7 +167,7 @@ TEST(CrossSum, ReportsWhatACoarseMarginLoses) {
   double largest = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const Terms terms(seed, 1 << 30);
-    const Sums sums = useful_sums(terms.sets, terms.witnesses, 0.1, effort);
+    const CrossSums sums = useful_sums(terms.sets, terms.witnesses, 0.1, effort);
     EXPECT_LE(excess(terms.all, add_up(terms.sets, sums, effort)), sums.loss + 1e-8);
     largest = std::max(largest, sums.loss);
   }

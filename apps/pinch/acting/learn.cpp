@@ -84,18 +84,18 @@ class Curve {
   StatusLine line_;
 };
 
-Learned train(const Model& model, const LearnOptions& options, std::string& curve_text) {
+LearnedTable train(const Model& model, const LearnOptions& options, std::string& curve_text) {
   Curve curve(options.episodes);
-  Learned learned =
-      learn(model, {.update = options.method == "q" ? Update::kQLearning : Update::kMonteCarlo,
-                    .recall = parse_memory(options.memory),
-                    .episodes = options.episodes,
-                    .steps = options.steps,
-                    .exploration = options.exploration,
-                    .step_size = options.step_size,
-                    .seed = static_cast<std::uint64_t>(options.common.seed),
-                    .on_episode = [&](double earned) { curve.add(earned); },
-                    .interrupted = interrupted});
+  LearnedTable learned = learn(model, {.update = options.method == "q" ? LearningRule::kQLearning
+                                                                       : LearningRule::kMonteCarlo,
+                                       .recall = parse_memory(options.memory),
+                                       .episodes = options.episodes,
+                                       .steps = options.steps,
+                                       .exploration = options.exploration,
+                                       .step_size = options.step_size,
+                                       .seed = static_cast<std::uint64_t>(options.common.seed),
+                                       .on_episode = [&](double earned) { curve.add(earned); },
+                                       .interrupted = interrupted});
   curve_text = curve.finish();
   return learned;
 }
@@ -113,7 +113,7 @@ void learn_and_report(const LearnOptions& options) {
   const double loaded = uptime();
   catch_interrupts();
   std::string curve;
-  Learned learned = train(model, options, curve);
+  LearnedTable learned = train(model, options, curve);
   if (learned.episodes == 0) throw OutputError("interrupted before the first episode ended");
   if (learned.table_full) warn("the table reached its size limit; try a smaller --memory");
 

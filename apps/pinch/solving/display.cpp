@@ -45,7 +45,7 @@ std::string bound_lines(const ModelFile& file, const Bounds& bounds) {
                      rounded_gap(own));
 }
 
-std::string as_text(const Solved& solved) {
+std::string as_text(const SolvedFile& solved) {
   const auto& [source, result, files, load_seconds, shrunk, value_lost] = solved;
   const Model& model = source.model;
   std::string text =
@@ -62,7 +62,7 @@ std::string as_text(const Solved& solved) {
   return text;
 }
 
-std::string as_json(const Solved& solved) {
+std::string as_json(const SolvedFile& solved) {
   const auto& [source, result, files, load_seconds, shrunk, value_lost] = solved;
   const Model& model = source.model;
   const Bounds own = result.bounds.in_own_units(model);

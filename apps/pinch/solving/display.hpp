@@ -12,7 +12,7 @@ std::string progress_text(const Model& model, const Progress& progress);
 /// The lines `lower`, `upper` and `gap`, in the model's own units.
 std::string bound_lines(const ModelFile& file, const Bounds& bounds);
 
-std::string as_text(const Solved& solved);
-std::string as_json(const Solved& solved);
+std::string as_text(const SolvedFile& solved);
+std::string as_json(const SolvedFile& solved);
 
 }  // namespace pinch::app

@@ -12,22 +12,22 @@
 namespace pinch::app {
 namespace {
 
-struct Options {
+struct SolveCommandOptions {
   std::string model;
   std::string prefix;
   bool json = false;
   SolveOptions solve;
 };
 
-void solve_and_report(const Options& options) {
-  const Solved solved = solve_file(options.model, options.prefix, options.solve);
+void solve_and_report(const SolveCommandOptions& options) {
+  const SolvedFile solved = solve_file(options.model, options.prefix, options.solve);
   fmt::print("{}", options.json ? as_json(solved) : as_text(solved));
 }
 
 }  // namespace
 
 Command solve_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SolveCommandOptions>();
   Command command{
       .name = "solve",
       .summary = "Bound a model's optimal value, and write a policy that earns the lower bound",

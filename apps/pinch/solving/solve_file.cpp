@@ -35,7 +35,7 @@ void heed_earlier_certificate(const SolveOptions& options, Checkpoint& checkpoin
 
 /// Fills in the result, and returns what a bug threw, if one did.
 std::exception_ptr run(const Method& method, Request request, std::optional<Index> most_nodes,
-                       SolveFiles& files, Solved& solved) {
+                       SolveFiles& files, SolvedFile& solved) {
   const Model& model = solved.file.model;
   StatusLine line;
   request.on_progress = [&](const Progress& progress) {
@@ -74,12 +74,13 @@ std::exception_ptr run(const Method& method, Request request, std::optional<Inde
 
 }  // namespace
 
-Solved solve_file(const std::string& path, const std::string& prefix, const SolveOptions& options) {
+SolvedFile solve_file(const std::string& path, const std::string& prefix,
+                      const SolveOptions& options) {
   const Method method = configured_method(options);
   const double started = uptime();
-  Solved solved{.file = load_model(path, options.discount, options.property),
-                .load_seconds = uptime() - started,
-                .shrunk = options.max_nodes.has_value()};
+  SolvedFile solved{.file = load_model(path, options.discount, options.property),
+                    .load_seconds = uptime() - started,
+                    .shrunk = options.max_nodes.has_value()};
   const Model& model = solved.file.model;
   if (const auto warning = reward_warning(model)) warn(*warning);
   try {

@@ -10,7 +10,7 @@
 
 namespace pinch::app {
 
-struct Solved {
+struct SolvedFile {
   ModelFile file;
   Result result;
   std::vector<std::string> files;
@@ -21,6 +21,7 @@ struct Solved {
 
 /// Shows progress on a terminal. From the start of solving on, a signal only stops the run. What a
 /// bug throws is passed on once the policy is saved.
-Solved solve_file(const std::string& path, const std::string& prefix, const SolveOptions& options);
+SolvedFile solve_file(const std::string& path, const std::string& prefix,
+                      const SolveOptions& options);
 
 }  // namespace pinch::app

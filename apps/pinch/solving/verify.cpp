@@ -13,7 +13,7 @@
 namespace pinch::app {
 namespace {
 
-struct Options {
+struct VerifyOptions {
   std::string model;
   std::string certificate;
   std::string property;
@@ -22,7 +22,7 @@ struct Options {
 
 void print(const nlohmann::ordered_json& object) { fmt::print("{}", json_text(object)); }
 
-int run(const Options& options) {
+int run(const VerifyOptions& options) {
   const ModelFile file =
       load_model(options.model, overriding_discount(options.certificate), options.property);
   const Model& model = file.model;
@@ -58,7 +58,7 @@ int run(const Options& options) {
 }  // namespace
 
 Command verify_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<VerifyOptions>();
   return {.name = "verify",
           .summary = "Prove the bounds in a certificate again, without the solver",
           .arguments = {model_argument(options->model),

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct BatchOptions {
   std::vector<std::string> places;
   std::string folder;
   std::vector<std::string> methods;
@@ -38,7 +38,7 @@ struct Options {
 };
 
 /// Refuses to start a batch that would overwrite what it reads, or could not write its reports.
-void check_files(const Options& options, Shard shard, std::vector<fs::path> inputs,
+void check_files(const BatchOptions& options, Shard shard, std::vector<fs::path> inputs,
                  std::vector<fs::path> outputs) {
   if (!options.golden.empty()) {
     const auto summary_in = [](const std::string& folder) {
@@ -59,7 +59,7 @@ void check_files(const Options& options, Shard shard, std::vector<fs::path> inpu
   for (const fs::path& report : reports) require_writable(report);
 }
 
-BatchSummary solve_all(const Options& options, Shard shard) {
+BatchSummary solve_all(const BatchOptions& options, Shard shard) {
   const std::vector<std::string> methods =
       options.methods.empty() ? std::vector{options.solve.method} : options.methods;
   check_method_options(methods, options.solve);
@@ -90,7 +90,7 @@ BatchSummary solve_all(const Options& options, Shard shard) {
   return {run_jobs(jobs, each, options.folder, at_once), shard, fingerprint};
 }
 
-BatchSummary merge_all(const Options& options) {
+BatchSummary merge_all(const BatchOptions& options) {
   const std::vector<fs::path> summaries = find_shard_summaries(options.places);
   BatchSummary merged = merge_shards(summaries, options.folder);
   check_files(options, {}, summaries, {});
@@ -114,7 +114,7 @@ std::vector<JobVerdict> judge_all(const BatchSummary& summary, std::optional<Bat
   return compare_summaries(*golden, summary, tolerance);
 }
 
-int run(const Options& options) {
+int run(const BatchOptions& options) {
   const Shard shard = parse_shard(options.shard);
   if (options.update_golden && (options.golden.empty() || shard.parts > 1)) {
     throw InputError("--update-golden needs --golden DIR, and a whole or merged batch");
@@ -138,7 +138,7 @@ int run(const Options& options) {
 }  // namespace
 
 Command batch_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BatchOptions>();
   Command command{
       .name = "batch",
       .summary = "Solve folders of models, and check them against golden results",

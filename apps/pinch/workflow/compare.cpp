@@ -19,7 +19,7 @@
 namespace pinch::app {
 namespace {
 
-struct Options {
+struct CompareOptions {
   std::string first;
   std::string second;
   std::string model;
@@ -28,7 +28,7 @@ struct Options {
   std::optional<double> tolerance;
 };
 
-Policy vectors_in(const Source& source, const Model& model, const Options& options) {
+Policy vectors_in(const Source& source, const Model& model, const CompareOptions& options) {
   Policy policy = load_values(source, model, !options.model.empty());
   if (!policy.has_vectors()) throw InputError(source.name() + " has no alpha vectors to compare");
   return policy;
@@ -67,7 +67,7 @@ double action_value(const Policy& policy, const Model& model, SparseView belief,
   return value;
 }
 
-void print_at(SparseView belief, const Model& model, const Options& options,
+void print_at(SparseView belief, const Model& model, const CompareOptions& options,
               const std::string& first, const std::string& second) {
   std::string masses;
   for (const auto& [state, mass] : belief) {
@@ -77,7 +77,7 @@ void print_at(SparseView belief, const Model& model, const Options& options,
              options.second);
 }
 
-int compare_policies(std::span<const Source, 2> files, const Options& options) {
+int compare_policies(std::span<const Source, 2> files, const CompareOptions& options) {
   const bool has_model = !options.model.empty();
   const Model model = has_model
                           ? load_model(options.model, options.discount, options.property).model
@@ -118,7 +118,7 @@ int compare_policies(std::span<const Source, 2> files, const Options& options) {
   return same_values ? kSuccess : kCheckFailed;
 }
 
-int run(const Options& options) {
+int run(const CompareOptions& options) {
   const std::array files{read_source(result_file(options.first)),
                          read_source(result_file(options.second))};
   const bool summaries = is_summary(files[0]);
@@ -136,7 +136,7 @@ int run(const Options& options) {
 }  // namespace
 
 Command compare_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CompareOptions>();
   return {
       .name = "compare",
       .summary =

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct ReportOptions {
   std::vector<std::string> inputs;
   std::string output = "report.html";
   std::string model;
@@ -32,7 +32,7 @@ struct Options {
 
 class Report {
  public:
-  explicit Report(const Options& options)
+  explicit Report(const ReportOptions& options)
       : options_(options),
         model_path_(options.model),
         inputs_{options.model},
@@ -151,7 +151,7 @@ class Report {
     page_.table(rows);
   }
 
-  const Options& options_;
+  const ReportOptions& options_;
   std::string model_path_;
   std::vector<fs::path> inputs_;
   std::vector<Trace> traces_;
@@ -164,7 +164,7 @@ class Report {
 }  // namespace
 
 Command report_command() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ReportOptions>();
   return {
       .name = "report",
       .summary = "Draw traces, policies, simulations and batches on one HTML page",

@@ -163,7 +163,7 @@ class JobRunner {
 
   void solve_into(JobResult& result, std::size_t job) const {
     const SolveOptions options = options_of(jobs_[job], options_);
-    const Solved solved = solve_file(jobs_[job].path, prefix(job), options);
+    const SolvedFile solved = solve_file(jobs_[job].path, prefix(job), options);
     const Bounds own = solved.result.bounds.in_own_units(solved.file.model);
     result.status = to_string(solved.result.stop_reason);
     result.lower = own.lower;

@@ -39,7 +39,7 @@ class Learner {
       const bool over = world_.over(state);
       if (!over) memory_.advance(choice, next.observation);
       row = over ? kBlank : current_row();
-      if (options_.update == Update::kQLearning) {
+      if (options_.update == LearningRule::kQLearning) {
         nudge(visits_.back(), next.reward + model.discount() * std::ranges::max(values_of(row)));
       }
       if (over) break;
@@ -48,7 +48,7 @@ class Learner {
     double later = 0;
     for (; !visits_.empty(); visits_.pop_back()) {
       later = visits_.back().reward + model.discount() * later;
-      if (options_.update == Update::kMonteCarlo) nudge(visits_.back(), later);
+      if (options_.update == LearningRule::kMonteCarlo) nudge(visits_.back(), later);
     }
     return later;
   }
@@ -116,13 +116,13 @@ class Learner {
 
 }  // namespace
 
-Learned learn(const Model& model, const LearningOptions& options) {
+LearnedTable learn(const Model& model, const LearningOptions& options) {
   Learner learner(model, options);
   if (model.discount() == 1 && !options.steps && !learner.episodes_can_end()) {
     throw InputError(
         "at discount 1 no episode of this model ever ends; give `steps` or a `discount` below 1");
   }
-  Learned learned{.steps = options.steps ? *options.steps : default_steps(model)};
+  LearnedTable learned{.steps = options.steps ? *options.steps : default_steps(model)};
   while (learned.episodes < options.episodes && !(options.interrupted && options.interrupted())) {
     const double earned = learner.train(learned.steps);
     ++learned.episodes;

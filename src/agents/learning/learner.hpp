@@ -15,10 +15,10 @@
 
 namespace pinch {
 
-enum class Update { kQLearning, kMonteCarlo };
+enum class LearningRule { kQLearning, kMonteCarlo };
 
 struct LearningOptions {
-  Update update = Update::kQLearning;
+  LearningRule update = LearningRule::kQLearning;
   Recall recall;
   std::int64_t episodes = 10'000;
   std::optional<Index> steps;  ///< By default, enough for truncation not to matter.
@@ -33,13 +33,13 @@ struct LearningOptions {
   std::function<bool()> interrupted;
 };
 
-struct Learned {
+struct LearnedTable {
   ActionTable table;
   std::int64_t episodes = 0;
   Index steps = 0;
   bool table_full = false;
 };
 
-Learned learn(const Model& model, const LearningOptions& options);
+LearnedTable learn(const Model& model, const LearningOptions& options);
 
 }  // namespace pinch

@@ -10,7 +10,7 @@ namespace pinch {
 namespace {
 
 /// A region in which one member of each set so far is best.
-struct Cell {
+struct SumRegion {
   Index parent;
   Index choice;
   /// The cells that share out the parent's region, this one among them.
@@ -22,11 +22,11 @@ struct Cell {
 struct Level {
   Index set;
   DoubleTiles vectors;
-  std::vector<Cell> cells;
+  std::vector<SumRegion> cells;
 };
 
 struct Division {
-  std::vector<Cell> cells;
+  std::vector<SumRegion> cells;
   SparseMatrix witnesses;
   double loss = 0;
 
@@ -80,14 +80,15 @@ class Divider {
     for (; depth < path_.size(); ++depth) {
       walls_before_[depth] = region.walls().size();
       const Level& level = (*levels_)[depth];
-      const Cell& own = level.cells[path_[depth]];
+      const SumRegion& own = level.cells[path_[depth]];
       level.vectors.get(own.choice, chosen_);
       if (depth == 0) {
         region.prefer(chosen_, level.vectors);
         continue;
       }
       others_.clear();
-      for (const Cell& sibling : std::span(level.cells).subspan(own.first_sibling, own.siblings)) {
+      for (const SumRegion& sibling :
+           std::span(level.cells).subspan(own.first_sibling, own.siblings)) {
         if (&sibling != &own) others_.push_back(sibling.choice);
       }
       region.prefer(chosen_, level.vectors, others_);
@@ -96,7 +97,7 @@ class Divider {
 
   const std::vector<Level>* levels_;
   Index candidates_;
-  Filter filter_;
+  LarkFilter filter_;
   std::vector<Index> path_;
   std::vector<Index> walls_before_;
   std::vector<double> chosen_;
@@ -155,7 +156,7 @@ void add_choices(std::span<const Vectors> sets, const Index* choices, std::span<
   }
 }
 
-void add_up(std::span<const Vectors> sets, const Sums& sums, std::span<const double> base,
+void add_up(std::span<const Vectors> sets, const CrossSums& sums, std::span<const double> base,
             Vectors& totals, Effort& effort) {
   for (std::size_t sum = 0; sum < sums.size(); ++sum) {
     totals.add(base);
@@ -164,7 +165,7 @@ void add_up(std::span<const Vectors> sets, const Sums& sums, std::span<const dou
   }
 }
 
-Vectors add_up(std::span<const Vectors> sets, const Sums& sums, Effort& effort) {
+Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, Effort& effort) {
   Vectors totals(sets.front().length());
   effort.make_room(static_cast<double>(sums.size()) * totals.length());
   totals.reserve(sums.size());
@@ -172,14 +173,14 @@ Vectors add_up(std::span<const Vectors> sets, const Sums& sums, Effort& effort) 
   return totals;
 }
 
-Sums all_sums(std::span<const Vectors> sets, Effort& effort) {
+CrossSums all_sums(std::span<const Vectors> sets, Effort& effort) {
   double count = 1;
   for (const Vectors& set : sets) count *= set.size();
   // The sums will be added up and laid out in tiles, which is what takes the room.
   effort.make_room(count < kNone
                        ? count * (static_cast<double>(sets.size()) + 2.0 * sets.front().length())
                        : kInfinity);
-  Sums sums;
+  CrossSums sums;
   sums.choices.reserve(static_cast<std::size_t>(count) * sets.size());
   sums.witnesses.reserve(static_cast<std::size_t>(count), 0);
   std::vector<Index> choices(sets.size());
@@ -192,15 +193,15 @@ Sums all_sums(std::span<const Vectors> sets, Effort& effort) {
   return sums;
 }
 
-Sums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
-                 double epsilon, Effort& effort) {
+CrossSums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
+                      double epsilon, Effort& effort) {
   std::vector<Index> order(sets.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](Index left, Index right) { return sets[left].size() > sets[right].size(); });
   const VaryingStates states(sets, effort);
 
-  Sums sums;
+  CrossSums sums;
   std::vector<Level> levels;
   Division division;
   for (const Index set : order) {

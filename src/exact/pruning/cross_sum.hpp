@@ -9,7 +9,7 @@
 namespace pinch {
 
 /// Some members of a cross-sum.
-struct Sums {
+struct CrossSums {
   std::vector<Index> choices;  ///< For each sum in turn, the member that it takes from each set.
   SparseMatrix witnesses;      ///< For each sum, a belief at which it is best, or an empty row.
   double loss = 0;             ///< The most by which the sums fall short of the whole cross-sum.
@@ -21,19 +21,19 @@ struct Sums {
 void add_choices(std::span<const Vectors> sets, const Index* choices, std::span<double> total);
 
 /// Appends the vector of each sum, with `base` added to it.
-void add_up(std::span<const Vectors> sets, const Sums& sums, std::span<const double> base,
+void add_up(std::span<const Vectors> sets, const CrossSums& sums, std::span<const double> base,
             Vectors& totals, Effort& effort);
-Vectors add_up(std::span<const Vectors> sets, const Sums& sums, Effort& effort);
+Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, Effort& effort);
 
 /// The whole cross-sum, without witnesses.
-Sums all_sums(std::span<const Vectors> sets, Effort& effort);
+CrossSums all_sums(std::span<const Vectors> sets, Effort& effort);
 
 /// The useful sums, found without forming the others (Feng and Zilberstein 2004). A sum is best
 /// just where each of its terms is best in its own set. So the largest set, which must be pruned
 /// already and comes with its witnesses, divides the beliefs into regions; the next set is filtered
 /// within each region and divides it further, and so on. A region's walls come from the winners at
 /// its own branchings alone, which makes them few, and each further set loses at most `epsilon`.
-Sums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
-                 double epsilon, Effort& effort);
+CrossSums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
+                      double epsilon, Effort& effort);
 
 }  // namespace pinch

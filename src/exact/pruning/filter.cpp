@@ -13,7 +13,7 @@ constexpr std::uint64_t kWorkToReport = 1 << 18;
 
 }  // namespace
 
-Filter::Filter(const DoubleTiles& candidates, double epsilon, Effort& effort)
+LarkFilter::LarkFilter(const DoubleTiles& candidates, double epsilon, Effort& effort)
     : candidates_(&candidates),
       epsilon_(epsilon),
       effort_(&effort),
@@ -23,7 +23,7 @@ Filter::Filter(const DoubleTiles& candidates, double epsilon, Effort& effort)
       open_(candidates.tile_count()),
       values_(candidates.length()) {}
 
-void Filter::offer(const DoubleTiles::Leader& leader, SparseView belief) {
+void LarkFilter::offer(const DoubleTiles::Leader& leader, SparseView belief) {
   if (keeps(leader.index)) return;
   const double margin = epsilon_ / 2 + kRelativeRounding * std::abs(leader.score);
   if (leader.lead <= margin && winners() > 0) {
@@ -34,7 +34,7 @@ void Filter::offer(const DoubleTiles::Leader& leader, SparseView belief) {
   keep(leader.index, belief);
 }
 
-void Filter::try_corner(Index state) {
+void LarkFilter::try_corner(Index state) {
   const Entry certain{state, 1};
   const SparseView corner(&certain, 1);
   work_ += 500 + candidates_->size();
@@ -47,7 +47,7 @@ void Filter::try_corner(Index state) {
   if (work_ > kWorkToReport) settle();
 }
 
-void Filter::keep(Index candidate, SparseView belief) {
+void LarkFilter::keep(Index candidate, SparseView belief) {
   winners_.add(*candidates_, candidate);
   kept_.push_back(candidate);
   is_kept_[candidate] = 1;
@@ -55,7 +55,7 @@ void Filter::keep(Index candidate, SparseView belief) {
   ends_.push_back(witnesses_.size());
 }
 
-void Filter::decide(Index begin, Index end) {
+void LarkFilter::decide(Index begin, Index end) {
   const auto tiles = open_.begin();
   std::fill(tiles + begin / kLanes, tiles + (end + kLanes - 1) / kLanes, 0xff);
   for (Index candidate = begin; candidate < end; ++candidate) {
@@ -65,7 +65,7 @@ void Filter::decide(Index begin, Index end) {
   }
 }
 
-void Filter::decide(Index candidate) {
+void LarkFilter::decide(Index candidate) {
   using Verdict = WitnessLp::Verdict;
   candidates_->get(candidate, values_);
   lp_.start(values_, epsilon_);
@@ -88,7 +88,7 @@ void Filter::decide(Index candidate) {
   if (work_ > kWorkToReport) settle();
 }
 
-void Filter::rewind(Index count) {
+void LarkFilter::rewind(Index count) {
   for (Index rank = count; rank < winners(); ++rank) is_kept_[kept_[rank]] = 0;
   winners_.truncate(count);
   kept_.resize(count);
@@ -97,6 +97,6 @@ void Filter::rewind(Index count) {
   loss_ = 0;
 }
 
-void Filter::settle() { effort_->spend(std::exchange(work_, 0)); }
+void LarkFilter::settle() { effort_->spend(std::exchange(work_, 0)); }
 
 }  // namespace pinch

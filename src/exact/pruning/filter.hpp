@@ -20,10 +20,10 @@ struct Pruned {
   double loss = 0;         ///< The most by which the list's value falls, at any belief.
 };
 
-class Filter {
+class LarkFilter {
  public:
   /// The candidates must outlive the filter.
-  Filter(const DoubleTiles& candidates, double epsilon, Effort& effort);
+  LarkFilter(const DoubleTiles& candidates, double epsilon, Effort& effort);
 
   /// The whole simplex at first. It may change whenever there are no winners.
   BeliefRegion& region() { return region_; }

@@ -12,7 +12,7 @@ constexpr Index kCandidatesPerJob = 32;
 constexpr Index kWinnersPerJob = 32;
 constexpr Index kMostJobs = 16;
 
-Pruned winners_from(const Filter& filter, Index first) {
+Pruned winners_from(const LarkFilter& filter, Index first) {
   Pruned pruned{.loss = filter.loss()};
   const Index count = filter.winners() - first;
   pruned.kept.reserve(count);
@@ -25,8 +25,8 @@ Pruned winners_from(const Filter& filter, Index first) {
 }
 
 /// Keeps the best candidates at the corners and at the hints.
-void seed(Filter& filter, Index candidates, const VaryingStates& states, const SparseMatrix& hints,
-          Effort& effort) {
+void seed(LarkFilter& filter, Index candidates, const VaryingStates& states,
+          const SparseMatrix& hints, Effort& effort) {
   for (Index state = 0; state < states.size(); ++state) filter.try_corner(state);
   std::vector<DoubleTiles::Leader> leaders(hints.rows(), {kNone, 0, 0});
   const std::size_t per_job = 1 + 400'000 / (std::size_t{candidates} * states.size());
@@ -51,11 +51,11 @@ void seed(Filter& filter, Index candidates, const VaryingStates& states, const S
 
 /// Shares out candidates among threads. The jobs start from the same winners, and each adds its
 /// own, which must all be kept even if they nearly repeat one another. Returns the loss.
-double decide_batch(Filter& filter, Index begin, Index end, PerThread<Filter>& helpers) {
+double decide_batch(LarkFilter& filter, Index begin, Index end, PerThread<LarkFilter>& helpers) {
   const Index known = filter.winners();
   std::vector<Pruned> found((end - begin + kCandidatesPerJob - 1) / kCandidatesPerJob);
   parallel_for(found.size(), 1, [&](std::size_t job) {
-    Filter& helper = helpers.local();
+    LarkFilter& helper = helpers.local();
     while (helper.winners() < known) helper.keep(filter.winner(helper.winners()), {});
     const Index first = begin + static_cast<Index>(job) * kCandidatesPerJob;
     helper.decide(first, std::min(end, first + kCandidatesPerJob));
@@ -78,10 +78,10 @@ double decide_batch(Filter& filter, Index begin, Index end, PerThread<Filter>& h
 Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, Effort& effort) {
   const VaryingStates states(std::span(&vectors, 1), effort);
   const DoubleTiles candidates = states.restrict(vectors, effort);
-  Filter filter(candidates, epsilon, effort);
+  LarkFilter filter(candidates, epsilon, effort);
   seed(filter, candidates.size(), states, hints, effort);
 
-  std::optional<PerThread<Filter>> helpers;  // Most lists are too short to need them.
+  std::optional<PerThread<LarkFilter>> helpers;  // Most lists are too short to need them.
   double shared_loss = 0;
   for (Index begin = 0, end = 0; begin < candidates.size(); begin = end) {
     // Batches stay small beside the winners, so that their jobs seldom find the same new ones.
@@ -91,7 +91,7 @@ Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, 
       filter.decide(begin, end);
       continue;
     }
-    if (!helpers) helpers.emplace([&] { return Filter(candidates, epsilon, effort); });
+    if (!helpers) helpers.emplace([&] { return LarkFilter(candidates, epsilon, effort); });
     shared_loss = std::max(shared_loss, decide_batch(filter, begin, end, *helpers));
   }
   filter.settle();

@@ -24,7 +24,7 @@ VaryingStates deciding_states(std::span<const Projections> actions, Effort& effo
 
 }  // namespace
 
-Chooser::Chooser(std::span<const Projections> actions, Effort& effort)
+SumChooser::SumChooser(std::span<const Projections> actions, Effort& effort)
     : states_(deciding_states(actions, effort)) {
   Vectors rewards(static_cast<Index>(actions.front().rewards.size()));
   for (const Projections& action : actions) {
@@ -38,20 +38,20 @@ Chooser::Chooser(std::span<const Projections> actions, Effort& effort)
   rewards_ = states_.restrict(rewards, effort);
 }
 
-double Chooser::value(std::size_t action, SparseView belief) const {
+double SumChooser::value(std::size_t action, SparseView belief) const {
   double total = rewards_.dot(belief, static_cast<Index>(action));
   for (const DoubleTiles& set : sets_[action]) total += set.highest(belief).score;
   return total;
 }
 
-void Chooser::choose(std::size_t action, SparseView belief, std::span<Index> choices) const {
+void SumChooser::choose(std::size_t action, SparseView belief, std::span<Index> choices) const {
   for (std::size_t set = 0; set < choices.size(); ++set) {
     choices[set] = sets_[action][set].leader(belief, 0).index;
   }
 }
 
-void Chooser::add_up(std::size_t action, std::span<const Index> choices,
-                     std::span<double> out) const {
+void SumChooser::add_up(std::size_t action, std::span<const Index> choices,
+                        std::span<double> out) const {
   rewards_.get(static_cast<Index>(action), out);
   for (std::size_t set = 0; set < choices.size(); ++set) {
     for (Index state = 0; state < out.size(); ++state) {

@@ -12,9 +12,9 @@ namespace pinch {
 
 /// The projections of some actions, laid out for scans. Vectors and beliefs are restricted to the
 /// states in which two sums can differ.
-class Chooser {
+class SumChooser {
  public:
-  Chooser(std::span<const Projections> actions, Effort& effort);
+  SumChooser(std::span<const Projections> actions, Effort& effort);
 
   const VaryingStates& states() const { return states_; }
   std::span<const DoubleTiles> sets(std::size_t action) const { return sets_[action]; }
@@ -52,7 +52,7 @@ class ChoiceSet {
   }
   SparseView belief(std::size_t index) const { return sums_.witnesses.row(index); }
 
-  Sums sums(const VaryingStates& states, double loss) const {
+  CrossSums sums(const VaryingStates& states, double loss) const {
     return {sums_.choices, states.expand(sums_.witnesses), loss};
   }
 
@@ -60,7 +60,7 @@ class ChoiceSet {
   Index& slot(std::span<const Index> choices);
 
   std::size_t width_;
-  Sums sums_;
+  CrossSums sums_;
   std::vector<Index> slots_;
 };
 

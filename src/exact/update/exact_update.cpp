@@ -81,7 +81,7 @@ ExactUpdate::ExactUpdate(const Model& model, Effort& effort, ExactAlgorithm algo
   }
 }
 
-Sums ExactUpdate::sums_of(const Projections& action, double epsilon) const {
+CrossSums ExactUpdate::sums_of(const Projections& action, double epsilon) const {
   switch (algorithm_) {
     case ExactAlgorithm::kIncrementalPruning:
       return incremental_pruning(action, variant_, epsilon, *effort_);
@@ -98,8 +98,8 @@ Sums ExactUpdate::sums_of(const Projections& action, double epsilon) const {
   return {};
 }
 
-std::vector<Sums> ExactUpdate::find_sums(const Vectors& later, double epsilon) {
-  std::vector<Sums> sums(model_->actions());
+std::vector<CrossSums> ExactUpdate::find_sums(const Vectors& later, double epsilon) {
+  std::vector<CrossSums> sums(model_->actions());
   const bool small = std::size_t{later.size()} * later.length() < kValuesWorthThreads;
   parallel_for(sums.size(), small ? sums.size() : 1, [&](std::size_t action) {
     projectors_[action].project(later, epsilon, *effort_, projections_[action]);
@@ -142,9 +142,9 @@ ValueFunction ExactUpdate::repeat(ValueFunction function, const Vectors& later,
 }
 
 ValueFunction ExactUpdate::solve(const Vectors& later, double epsilon) {
-  const std::vector<Sums> sums = find_sums(later, epsilon);
+  const std::vector<CrossSums> sums = find_sums(later, epsilon);
   std::vector<std::size_t> firsts{0};
-  for (const Sums& action : sums) firsts.push_back(firsts.back() + action.size());
+  for (const CrossSums& action : sums) firsts.push_back(firsts.back() + action.size());
   effort_->make_room(static_cast<double>(firsts.back()) * model_->states());
 
   ValueFunction function;

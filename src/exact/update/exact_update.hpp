@@ -51,8 +51,8 @@ class ExactUpdate {
 
   ValueFunction solve(const Vectors& later, double epsilon);
   ValueFunction repeat(ValueFunction function, const Vectors& later, double drift) const;
-  std::vector<Sums> find_sums(const Vectors& later, double epsilon);
-  Sums sums_of(const Projections& action, double epsilon) const;
+  std::vector<CrossSums> find_sums(const Vectors& later, double epsilon);
+  CrossSums sums_of(const Projections& action, double epsilon) const;
 
   const Model* model_;
   Effort* effort_;

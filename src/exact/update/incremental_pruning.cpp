@@ -7,13 +7,13 @@
 namespace pinch {
 namespace {
 
-Sums plain_pairs(std::span<const Vectors, 2> sets, std::span<const SparseMatrix, 2> witnesses,
-                 double epsilon, Effort& effort) {
+CrossSums plain_pairs(std::span<const Vectors, 2> sets, std::span<const SparseMatrix, 2> witnesses,
+                      double epsilon, Effort& effort) {
   SparseMatrix hints = witnesses[0];
   for (std::size_t row = 0; row < witnesses[1].rows(); ++row) hints.add_row(witnesses[1].row(row));
-  const Sums all = all_sums(sets, effort);
+  const CrossSums all = all_sums(sets, effort);
   Pruned pruned = prune(add_up(sets, all, effort), hints, epsilon, effort);
-  Sums sums{.witnesses = std::move(pruned.witnesses), .loss = pruned.loss};
+  CrossSums sums{.witnesses = std::move(pruned.witnesses), .loss = pruned.loss};
   for (const std::size_t sum : pruned.kept) {
     sums.choices.insert(sums.choices.end(), {all.choices[2 * sum], all.choices[2 * sum + 1]});
   }
@@ -22,24 +22,24 @@ Sums plain_pairs(std::span<const Vectors, 2> sets, std::span<const SparseMatrix,
 
 }  // namespace
 
-Sums incremental_pruning(const Projections& action, IncrementalVariant variant, double epsilon,
-                         Effort& effort) {
+CrossSums incremental_pruning(const Projections& action, IncrementalVariant variant, double epsilon,
+                              Effort& effort) {
   if (variant == IncrementalVariant::kGeneralized) {
     return useful_sums(action.sets, action.witnesses, epsilon, effort);
   }
   const std::size_t width = action.sets.size();
   std::array<Vectors, 2> sets{action.sets[0]};
   std::array<SparseMatrix, 2> witnesses{action.witnesses[0]};
-  Sums total{.choices = std::vector<Index>(sets[0].size() * width)};
+  CrossSums total{.choices = std::vector<Index>(sets[0].size() * width)};
   for (Index sum = 0; sum < sets[0].size(); ++sum) total.choices[sum * width] = sum;
 
   for (std::size_t next = 1; next < width; ++next) {
     if (action.sets[next].size() == 1) continue;
     sets[1] = action.sets[next];
     witnesses[1] = action.witnesses[next];
-    Sums pairs = variant == IncrementalVariant::kPlain
-                     ? plain_pairs(sets, witnesses, epsilon, effort)
-                     : useful_sums(sets, witnesses, epsilon, effort);
+    CrossSums pairs = variant == IncrementalVariant::kPlain
+                          ? plain_pairs(sets, witnesses, epsilon, effort)
+                          : useful_sums(sets, witnesses, epsilon, effort);
     effort.make_room(static_cast<double>(pairs.size() * width));
     std::vector<Index> choices(pairs.size() * width);
     for (std::size_t sum = 0; sum < pairs.size(); ++sum) {

@@ -20,7 +20,7 @@ class LinearSupport {
     for (const Projections& action : actions) found_.emplace_back(action.sets.size());
   }
 
-  std::vector<Sums> run() {
+  std::vector<CrossSums> run() {
     find_support(SparseVector{{0, 1}});
     Envelope envelope(support_, *effort_);
     for (Index corner = 0; corner < envelope.capacity(); ++corner) measure(envelope, corner);
@@ -37,7 +37,7 @@ class LinearSupport {
     for (Index vertex = 0; vertex < envelope.capacity(); ++vertex) {
       if (envelope.holds(vertex)) loss = std::max(loss, errors_[vertex]);
     }
-    std::vector<Sums> sums;
+    std::vector<CrossSums> sums;
     sums.reserve(found_.size());
     for (const ChoiceSet& found : found_) sums.push_back(found.sums(chooser_.states(), loss));
     return sums;
@@ -71,7 +71,7 @@ class LinearSupport {
     if (errors_[vertex] > epsilon_) worst_.emplace(errors_[vertex], vertex);
   }
 
-  Chooser chooser_;
+  SumChooser chooser_;
   double epsilon_;
   Effort* effort_;
   std::vector<ChoiceSet> found_;
@@ -82,8 +82,8 @@ class LinearSupport {
 
 }  // namespace
 
-std::vector<Sums> linear_support(std::span<const Projections> actions, double epsilon,
-                                 Effort& effort) {
+std::vector<CrossSums> linear_support(std::span<const Projections> actions, double epsilon,
+                                      Effort& effort) {
   return LinearSupport(actions, epsilon, effort).run();
 }
 

@@ -38,13 +38,13 @@ class RegionSweep {
     effort.make_room(4.0 * static_cast<double>(walls_) * states_);
   }
 
-  std::vector<Sums> run() {
+  std::vector<CrossSums> run() {
     visit(to_sparse(std::vector<double>(states_, 1.0 / states_)));
     for (std::size_t region = 0; region < regions_.size(); ++region) {
       raise_walls(regions_.choices(region));
       cross_walls(to_dense(regions_.belief(region), states_));
     }
-    std::vector<Sums> sums;
+    std::vector<CrossSums> sums;
     sums.reserve(found_.size());
     for (const ChoiceSet& found : found_) sums.push_back(found.sums(chooser_.states(), 0));
     return sums;
@@ -127,7 +127,7 @@ class RegionSweep {
     return to_sparse(point);
   }
 
-  Chooser chooser_;
+  SumChooser chooser_;
   double epsilon_;
   Effort* effort_;
   Index states_;
@@ -144,9 +144,9 @@ class RegionSweep {
 
 }  // namespace
 
-std::vector<Sums> sweep_regions(std::span<const Projections> actions, double epsilon,
-                                Effort& effort) {
-  std::vector<Sums> sums = RegionSweep(actions, epsilon, effort).run();
+std::vector<CrossSums> sweep_regions(std::span<const Projections> actions, double epsilon,
+                                     Effort& effort) {
+  std::vector<CrossSums> sums = RegionSweep(actions, epsilon, effort).run();
   parallel_for(actions.size(), 1, [&](std::size_t action) {
     sums[action] = witness_algorithm(actions[action], sums[action], epsilon, effort);
   });

@@ -24,7 +24,7 @@ class WitnessSearch {
         choices_(action.sets.size()),
         values_(vectors_.length()) {}
 
-  Sums run(const Sums& known) {
+  CrossSums run(const CrossSums& known) {
     SparseVector belief;
     for (std::size_t sum = 0; sum < known.size(); ++sum) {
       std::copy_n(&known.choices[sum * choices_.size()], choices_.size(), choices_.begin());
@@ -111,7 +111,7 @@ class WitnessSearch {
     }
   }
 
-  Chooser chooser_;
+  SumChooser chooser_;
   double epsilon_;
   Effort* effort_;
   ChoiceSet found_;
@@ -128,8 +128,8 @@ class WitnessSearch {
 
 }  // namespace
 
-Sums witness_algorithm(const Projections& action, const Sums& known, double epsilon,
-                       Effort& effort) {
+CrossSums witness_algorithm(const Projections& action, const CrossSums& known, double epsilon,
+                            Effort& effort) {
   return WitnessSearch(action, epsilon, effort).run(known);
 }
 

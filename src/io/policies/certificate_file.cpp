@@ -134,7 +134,7 @@ Checksum model_hash(const Model& model) {
   return sink.flush();
 }
 
-struct Header {
+struct CertificateHeader {
   Checksum model = 0;
   double discount = 0;
   bool discount_overridden = false;
@@ -143,7 +143,7 @@ struct Header {
   double upper = 0;
 };
 
-Header read_header(std::istream& file, const std::string& path) {
+CertificateHeader read_header(std::istream& file, const std::string& path) {
   if (!file) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   const auto field = [&](std::string_view name, auto& value) {
     std::string word;
@@ -157,7 +157,7 @@ Header read_header(std::istream& file, const std::string& path) {
     throw InputError(fmt::format("{} has format version {}, but this Pinch reads only version {}",
                                  path, version, kVersion));
   }
-  Header header;
+  CertificateHeader header;
   field("model", header.model);
   field("discount", header.discount);
   field("overridden", header.discount_overridden);
@@ -192,13 +192,13 @@ void write_certificate(const std::filesystem::path& path, const Certificate& cer
 
 std::optional<double> overriding_discount(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
-  const Header header = read_header(file, path);
+  const CertificateHeader header = read_header(file, path);
   return header.discount_overridden ? std::optional(header.discount) : std::nullopt;
 }
 
 Certificate read_certificate(const std::string& path, const Model& model) {
   std::ifstream file(path, std::ios::binary);
-  const Header header = read_header(file, path);
+  const CertificateHeader header = read_header(file, path);
   const auto body = static_cast<std::size_t>(file.tellg());
   std::string bytes(std::filesystem::file_size(path), 0);
   file.seekg(0).read(bytes.data(), static_cast<std::streamsize>(bytes.size()));

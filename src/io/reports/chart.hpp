@@ -15,15 +15,15 @@ struct Series {
   double width = 2;
 };
 
-struct Axis {
+struct ChartAxis {
   std::string label;         ///< Without one, the axis has no ticks either.
   bool logarithmic = false;  ///< Points that are not positive are then left out.
 };
 
 struct Chart {
   std::string title;
-  Axis x;
-  Axis y;
+  ChartAxis x;
+  ChartAxis y;
   std::vector<Series> series;
 };
 

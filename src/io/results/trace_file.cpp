@@ -27,8 +27,8 @@ std::vector<std::string_view> cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-struct Header {
-  explicit Header(const Source& source) {
+struct TraceHeader {
+  explicit TraceHeader(const Source& source) {
     std::string_view line = trimmed(source.text().substr(0, 4096));
     line = line.substr(0, line.find_first_of("\r\n"));
     if (const std::size_t mark = line.find_first_of(",;\t"); mark < line.size()) {
@@ -73,12 +73,12 @@ void TraceFile::close() {
 }
 
 bool is_trace(const Source& source) {
-  const Header header(source);
+  const TraceHeader header(source);
   return std::ranges::max(header.columns) < header.width;
 }
 
 Trace read_trace(const Source& source, std::string name) {
-  const Header header(source);
+  const TraceHeader header(source);
   const std::vector<std::string_view> lines = split(trimmed(source.text()), "\r\n");
   Trace trace{std::move(name)};
   for (std::size_t line = 1; line < lines.size(); ++line) {

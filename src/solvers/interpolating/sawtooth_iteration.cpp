@@ -14,7 +14,7 @@
 namespace pinch {
 namespace {
 
-struct Options {
+struct SawtoothOptions {
   enum class Corners { kBackedUp, kFixed };
 
   BeliefOptions beliefs;
@@ -24,10 +24,10 @@ struct Options {
 /// Points are numbered with the corners first.
 class SawtoothIteration {
  public:
-  SawtoothIteration(const Model& model, Run& run, const Options& options)
+  SawtoothIteration(const Model& model, Run& run, const SawtoothOptions& options)
       : model_(model),
         run_(run),
-        held_(options.corners == Options::Corners::kFixed ? model.states() : 0),
+        held_(options.corners == SawtoothOptions::Corners::kFixed ? model.states() : 0),
         informed_(fast_informed_bound(model, std::nullopt, run.precision())[0]) {
     collect_points(options.beliefs);
     lay_out();
@@ -159,7 +159,7 @@ class SawtoothIteration {
 }  // namespace
 
 Method sawtooth_method() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SawtoothOptions>();
   Method method{"sawtooth",
                 "Upper bound from sawtooth interpolation on a set of beliefs; tighter than fib.",
                 {.upper_bound = true, .beliefs = true},

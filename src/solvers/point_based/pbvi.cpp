@@ -10,14 +10,14 @@
 namespace pinch {
 namespace {
 
-struct Options {
+struct PbviOptions {
   BeliefOptions beliefs;
   Index rounds = 10;
 };
 
 class Pbvi {
  public:
-  Pbvi(const Model& model, Run& run, const Options& options)
+  Pbvi(const Model& model, Run& run, const PbviOptions& options)
       : model_(model), run_(run), options_(options), points_(model, options.beliefs, run) {}
 
   Result solve() {
@@ -73,7 +73,7 @@ class Pbvi {
 
   const Model& model_;
   Run& run_;
-  Options options_;
+  PbviOptions options_;
   PointValues points_;
   std::optional<double> density_;
   std::optional<double> upper_;
@@ -82,7 +82,7 @@ class Pbvi {
 }  // namespace
 
 Method pbvi_method() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<PbviOptions>();
   Method method{
       "pbvi",
       "Lower bound from backups at a set of beliefs, and an upper one if the set is dense.",

@@ -12,7 +12,7 @@ double rounding_of(double value) { return 1e-15 * std::abs(value); }
 
 }  // namespace
 
-Index Choice::most_uncertain(double allowed) const {
+Index TreeAction::most_uncertain(double allowed) const {
   Index best = 0;
   double most = -kInfinity;
   for (Index branch = 0; branch < branches.size(); ++branch) {
@@ -69,7 +69,7 @@ std::span<const Successor> BeliefTree::successors(Index id, Index action) {
 }
 
 void BeliefTree::refresh_upper(Index id, Index action) {
-  Choice& choice = nodes_[id].choices[action];
+  TreeAction& choice = nodes_[id].choices[action];
   const std::span<const Successor> nexts = successors(id, action);
   if (choice.branches.empty()) {
     choice.branches.reserve(nexts.size());
@@ -91,7 +91,7 @@ void BeliefTree::refresh_upper(Index id, Index action) {
 }
 
 void BeliefTree::refresh_lower(Index id, Index action) {
-  Choice& choice = nodes_[id].choices[action];
+  TreeAction& choice = nodes_[id].choices[action];
   const std::span<const Successor> nexts = successors(id, action);
   choice.lookups.resize(nexts.size());
   const double later = lower_->look_up(nexts, 0, choice.lookups, lower_.workspace());
@@ -109,7 +109,7 @@ Index BeliefTree::settle_upper(Index id) {
     }
   }
   for (;;) {
-    const auto best = std::ranges::max_element(node.choices, {}, &Choice::upper);
+    const auto best = std::ranges::max_element(node.choices, {}, &TreeAction::upper);
     const auto action = static_cast<Index>(best - node.choices.begin());
     if (best->checked == upper_version_) return action;
     refresh_upper(id, action);
@@ -123,7 +123,7 @@ Index BeliefTree::optimistic_action(Index id) {
 }
 
 Index BeliefTree::child(Index id, Index action, Index branch, double negligible) {
-  Choice& choice = nodes_[id].choices[action];
+  TreeAction& choice = nodes_[id].choices[action];
   Index& child = choice.branches[branch].child;
   const SparseView exact = successors(id, action)[branch].belief;
   trimmed_.clear();

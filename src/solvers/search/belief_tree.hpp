@@ -16,19 +16,19 @@
 
 namespace pinch::search {
 
-struct Branch {
+struct TreeBranch {
   double probability;
   SawtoothBound::Lookup upper;
   Index child = kNone;
 };
 
 /// An action at a belief. Branches and lookups go together, one for each possible observation.
-struct Choice {
+struct TreeAction {
   double reward;
   double upper;
   double lower = -kInfinity;
   Index checked = 0;  ///< The version of the upper bound that `upper` comes from.
-  std::vector<Branch> branches;
+  std::vector<TreeBranch> branches;
   std::vector<Lookup> lookups;
 
   double lower_at(Index branch) const { return lookups[branch].best.value; }
@@ -43,7 +43,7 @@ struct TreeNode {
   double upper;
   Lookup lower;
   Index point = kNone;  ///< In the sawtooth bound, once it has been lowered.
-  std::vector<Choice> choices;
+  std::vector<TreeAction> choices;
 
   double gap() const { return upper - lower.best.value; }
 };

@@ -18,7 +18,7 @@ class Hsvi final : public search::TrialSearch {
   Step step(Index id, Index /*depth*/, double allowed) override {
     if (tree_.node(id).gap() <= allowed) return {};
     const Index action = tree_.optimistic_action(id);
-    const search::Choice& choice = tree_.node(id).choices[action];
+    const search::TreeAction& choice = tree_.node(id).choices[action];
     const double allowed_next = allowed / model_.discount();
     const Index branch = choice.most_uncertain(allowed_next);
     return choice.gap_at(branch) > allowed_next ? Step{action, branch} : Step{};

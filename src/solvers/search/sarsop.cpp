@@ -10,10 +10,10 @@
 namespace pinch {
 namespace {
 
-using search::Choice;
+using search::TreeAction;
 using search::TreeNode;
 
-struct Options {
+struct SarsopOptions {
   double trial_gap = 0.5;
   double delta = 1e-4;
   Index bins = 10;
@@ -86,7 +86,7 @@ class ValuePredictor {
 
 class Sarsop final : public search::TrialSearch {
  public:
-  Sarsop(const Model& model, Run& run, const Options& options)
+  Sarsop(const Model& model, Run& run, const SarsopOptions& options)
       : TrialSearch(model, run), options_(options), predictor_(model, tree_, options.bins) {}
 
  private:
@@ -102,7 +102,7 @@ class Sarsop final : public search::TrialSearch {
     if ((tight && !promising) || node.gap() <= allowed / 2) return {};
 
     const Index action = tree_.optimistic_action(id);
-    const Choice& choice = node.choices[action];
+    const TreeAction& choice = node.choices[action];
     const Index branch = choice.most_uncertain(allowed / model_.discount());
     lower = std::max(lower, choice.lower);
     // The successor's value that would bring the action's own to its target.
@@ -129,11 +129,11 @@ class Sarsop final : public search::TrialSearch {
     for (const Entry& root : tree_.roots()) reach(root.index);
     for (std::size_t next = 0; next < live.size();) {
       TreeNode& node = tree_.node(live[next++]);
-      for (Choice& choice : node.choices) {
+      for (TreeAction& choice : node.choices) {
         if (choice.upper < std::min(node.upper, node.lower.best.value)) {
           choice = {choice.reward, choice.upper};
         }
-        for (const search::Branch& branch : choice.branches) reach(branch.child);
+        for (const search::TreeBranch& branch : choice.branches) reach(branch.child);
       }
     }
     return live;
@@ -163,7 +163,7 @@ class Sarsop final : public search::TrialSearch {
     });
   }
 
-  Options options_;
+  SarsopOptions options_;
   ValuePredictor predictor_;
   double lower_target_ = 0;
   double upper_target_ = 0;
@@ -173,7 +173,7 @@ class Sarsop final : public search::TrialSearch {
 }  // namespace
 
 Method sarsop_method() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SarsopOptions>();
   return {"sarsop",
           "Both bounds, by SARSOP's trials near the optimally reachable beliefs.",
           {.lower_bound = true, .upper_bound = true, .closes_gap = true},

@@ -26,7 +26,7 @@ class SawtoothSearch final : public search::TrialSearch {
   Step step(Index id, Index depth, double allowed) override {
     if (depth >= depth_ || tree_.node(id).gap() <= allowed) return {};
     Step step{tree_.optimistic_action(id)};
-    const search::Choice& choice = tree_.node(id).choices[step.action];
+    const search::TreeAction& choice = tree_.node(id).choices[step.action];
     for (Index branch = 1; branch < choice.branches.size(); ++branch) {
       if (choice.gap_at(branch) > choice.gap_at(step.branch)) step.branch = branch;
     }

@@ -9,7 +9,7 @@ namespace {
 /// What a patch or a row of its own counts as against the limit, where an entry is one.
 constexpr double kPatchCost = 4;
 
-std::vector<Axis> make_axes(const Variables& variables, const Group& group) {
+std::vector<Axis> make_axes(const Variables& variables, const VariableGroup& group) {
   std::vector<Axis> axes(group.size());
   Index stride = 1;
   for (std::size_t at = group.size(); at-- > 0;) {
@@ -54,7 +54,7 @@ struct Matches {
 }  // namespace
 
 FactorBuilder::FactorBuilder(Document& document, const Variables& variables, std::string_view name,
-                             const Group& parents, const Group& outputs)
+                             const VariableGroup& parents, const VariableGroup& outputs)
     : document_(&document), columns_(static_cast<Index>(variables.combinations(outputs))) {
   document.spend(variables.combinations(parents), document.offset(name));
   factor_ = {name, make_axes(variables, parents), make_axes(variables, outputs)};

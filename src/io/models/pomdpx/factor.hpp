@@ -20,7 +20,7 @@ struct Axis {
 };
 
 /// Where a row was last written, and what it summed to.
-struct Origin {
+struct RowOrigin {
   std::uint32_t offset = 0;
   double sum = 0;
 };
@@ -31,7 +31,7 @@ struct Factor {
   std::vector<Axis> outputs;  ///< A reward has none, so its rows have the one column 0.
   std::vector<Index> row_of;  ///< By combination of the parents; row 0 was never written.
   SparseMatrix rows;          ///< A distribution that does not sum to one is left empty.
-  std::vector<Origin> origins;
+  std::vector<RowOrigin> origins;
 
   /// The row for these values of all variables.
   Index row_at(const std::vector<Index>& values) const {
@@ -66,7 +66,7 @@ using Pattern = std::vector<Index>;
 class FactorBuilder {
  public:
   FactorBuilder(Document& document, const Variables& variables, std::string_view name,
-                const Group& parents, const Group& outputs);
+                const VariableGroup& parents, const VariableGroup& outputs);
 
   std::string_view name() const { return factor_.name; }
   /// The parents, then the outputs.

@@ -21,7 +21,7 @@ class Assignment {
   /// Runs through the combinations of a group in the order of their flat index. `visit` gets the
   /// first position in the group whose value has changed.
   template <typename Visit>
-  void for_each(const Group& group, const Visit& visit) {
+  void for_each(const VariableGroup& group, const Visit& visit) {
     for (const Index number : group) values[number] = 0;
     for (std::size_t changed = 0;; --changed) {
       visit(changed);
@@ -46,7 +46,7 @@ class Assignment {
 class Joint {
  public:
   Joint(Document& document, const Variables& variables, const std::vector<Factor>& factors,
-        Role role, const Group& given, Assignment& assignment)
+        Role role, const VariableGroup& given, Assignment& assignment)
       : document_(document),
         variables_(variables),
         factors_(factors),
@@ -127,7 +127,7 @@ class Joint {
       given += fmt::format("{} {} = {}", given.empty() ? " given" : ",", printable(parent.name),
                            quote(parent.value_name(assignment_.values[axis.variable])));
     }
-    const Origin& origin = factor.origins[row];
+    const RowOrigin& origin = factor.origins[row];
     document_.diagnostics().error(
         origin.offset,
         row == 0 ? fmt::format("missing row: {} has no probabilities{}", quote(factor.name), given)
@@ -179,8 +179,8 @@ class Flattener {
       : document_(document), variables_(variables), factors_(factors), assignment_(variables) {}
 
   ModelData run() {
-    const Group before = row_variables(Role::kPrevious);
-    const Group after = row_variables(Role::kCurrent);
+    const VariableGroup before = row_variables(Role::kPrevious);
+    const VariableGroup after = row_variables(Role::kCurrent);
     Joint start(document_, variables_, factors_.start, Role::kPrevious, {}, assignment_);
     Joint transitions(document_, variables_, factors_.transitions, Role::kCurrent, before,
                       assignment_);
@@ -221,14 +221,14 @@ class Flattener {
 
  private:
   /// The action and the state in one slice, whose combinations are the rows of the flat model.
-  Group row_variables(Role slice) const {
-    Group group = variables_.group(Role::kAction);
+  VariableGroup row_variables(Role slice) const {
+    VariableGroup group = variables_.group(Role::kAction);
     std::ranges::copy(variables_.group(slice), std::back_inserter(group));
     return group;
   }
 
   void name_items() {
-    Group seen = variables_.visible();
+    VariableGroup seen = variables_.visible();
     data_.visible_values = static_cast<Index>(variables_.combinations(seen));
     for (const Index number : variables_.group(Role::kObservation)) seen.push_back(number);
     data_.states = variables_.names(variables_.group(Role::kCurrent));

@@ -71,7 +71,7 @@ class PomdpxReader {
     if (name.empty()) document_.fail(own, "<Var> names no variable");
     // The name of a reward may hold spaces; elsewhere, several names make a joint distribution.
     const bool reward = section.output == Role::kReward;
-    Group outputs;
+    VariableGroup outputs;
     for (const std::string_view word : reward ? std::vector{name} : document_.words(own)) {
       const Index number = variables_.find(word);
       if (variables_[number].role != section.output) {
@@ -86,9 +86,9 @@ class PomdpxReader {
     return builder.finish(renormalizer_);
   }
 
-  Group parents(Element list, const Section& section) const {
+  VariableGroup parents(Element list, const Section& section) const {
     const std::vector<std::string_view> words = document_.words(list);
-    Group group;
+    VariableGroup group;
     if (words.size() == 1 && words[0] == "null") return group;
     for (const std::string_view word : words) {
       const Index number = variables_.find(word);
@@ -101,7 +101,7 @@ class PomdpxReader {
     return group;
   }
 
-  void add_once(Group& group, Index number, std::string_view word) const {
+  void add_once(VariableGroup& group, Index number, std::string_view word) const {
     if (std::ranges::count(group, number) > 0) {
       document_.fail(word, quote(word) + " is listed twice");
     }
@@ -111,7 +111,7 @@ class PomdpxReader {
   /// One factor for each variable of the section, each after its parents.
   std::vector<Factor> distributions(const Section& section) {
     std::vector<Factor> factors = tables(section);
-    const Group wanted = variables_.group(section.output);
+    const VariableGroup wanted = variables_.group(section.output);
     if (factors.empty() && section.output == Role::kPrevious &&
         wanted.size() == variables_.visible().size()) {
       return uniform_start(wanted);
@@ -158,7 +158,7 @@ class PomdpxReader {
   }
 
   /// The format lets an MDP leave out its start.
-  std::vector<Factor> uniform_start(const Group& states) {
+  std::vector<Factor> uniform_start(const VariableGroup& states) {
     const std::string_view name = variables_[states[0]].name;
     FactorBuilder builder(document_, variables_, name, {}, states);
     const double chance = 1.0 / builder.columns();

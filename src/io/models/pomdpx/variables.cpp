@@ -59,7 +59,7 @@ Variables::Variables(const Document& document, Element section) : document_(&doc
   if (group(Role::kAction).empty()) document.fail(section, "no <ActionVar> declares any values");
   check_size(section);
   for (const Role role : {Role::kPrevious, Role::kCurrent, Role::kAction, Role::kObservation}) {
-    const Group members = group(role);
+    const VariableGroup members = group(role);
     auto stride = static_cast<Index>(combinations(members));
     for (const Index member : members) all_[member].stride = stride /= all_[member].size;
   }
@@ -161,8 +161,8 @@ Index Variables::find(std::string_view word) const {
   return number;
 }
 
-Group Variables::group(Role role) const {
-  Group members;
+VariableGroup Variables::group(Role role) const {
+  VariableGroup members;
   for (Index number = 0; number < count(); ++number) {
     if (all_[number].role == role && all_[number].size > 0) members.push_back(number);
   }
@@ -171,19 +171,19 @@ Group Variables::group(Role role) const {
   return members;
 }
 
-Group Variables::visible() const {
-  Group members = group(Role::kCurrent);
+VariableGroup Variables::visible() const {
+  VariableGroup members = group(Role::kCurrent);
   std::erase_if(members, [&](Index number) { return !all_[number].visible; });
   return members;
 }
 
-double Variables::combinations(const Group& group) const {
+double Variables::combinations(const VariableGroup& group) const {
   double product = 1;
   for (const Index number : group) product *= all_[number].size;
   return product;
 }
 
-Names Variables::names(const Group& group) const {
+Names Variables::names(const VariableGroup& group) const {
   constexpr double kMostNameBytes = 2e8;
   const double total = combinations(group);
   std::string separators = "_-.+|";

@@ -29,7 +29,7 @@ struct Variable {
 };
 
 /// Variables by number, the slowest first.
-using Group = std::vector<Index>;
+using VariableGroup = std::vector<Index>;
 
 class Variables {
  public:
@@ -45,12 +45,12 @@ class Variables {
   static Index previous(Index current) { return current - 1; }
 
   /// Visible state variables come before hidden ones; otherwise the order is as declared.
-  Group group(Role role) const;
-  Group visible() const;
+  VariableGroup group(Role role) const;
+  VariableGroup visible() const;
   /// The number of combinations, which for a group of one role fits an `Index`.
-  double combinations(const Group& group) const;
+  double combinations(const VariableGroup& group) const;
   /// Joins the values' names, where that is unambiguous and of a reasonable size.
-  Names names(const Group& group) const;
+  Names names(const VariableGroup& group) const;
 
  private:
   void declare(Element element, const char* attribute, Role role);
