@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
-#include "base/memory.hpp"
 #include "pinch/belief.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/resources.hpp"
 #include "pinch/solve.hpp"
 #include "solvers/automatic.hpp"
 #include "solvers/cheap/cheap_bounds.hpp"

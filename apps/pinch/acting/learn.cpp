@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "agents/learning/learner.hpp"
-#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
@@ -19,6 +18,7 @@
 #include "pinch/acting/shared.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/resources.hpp"
 #include "pinch/simulation.hpp"
 
 namespace pinch::app {

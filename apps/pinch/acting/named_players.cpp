@@ -9,12 +9,12 @@
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/policies/policy_file.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/planners.hpp"
+#include "pinch/policy_file.hpp"
 
 namespace pinch::app {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/resources.hpp"
 #include "pinch/solving/display.hpp"
 #include "pinch/solving/solve_file.hpp"
 

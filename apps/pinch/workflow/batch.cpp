@@ -4,13 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "base/memory.hpp"
-#include "base/parallel.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
 #include "io/text/atomic_file.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/resources.hpp"
 #include "pinch/solving/outputs.hpp"
 #include "pinch/workflow/jobs.hpp"
 #include "pinch/workflow/results.hpp"

@@ -1,6 +1,5 @@
 #include "pinch/workflow/child_process.hpp"
 
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>

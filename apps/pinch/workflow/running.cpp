@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <list>
@@ -10,12 +9,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/parallel.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
 #include "controllers/controller_search.hpp"
 #include "io/text/atomic_file.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/resources.hpp"
 #include "pinch/solving/solve_file.hpp"
 #include "pinch/workflow/child_process.hpp"
 #include "pinch/workflow/fingerprints.hpp"

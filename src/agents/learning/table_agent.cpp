@@ -1,7 +1,6 @@
 #include "agents/learning/table_agent.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace pinch {

@@ -1,7 +1,6 @@
 #include "agents/planning/despot.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "agents/planning/planner.hpp"

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "io/models/values.hpp"
-#include "io/policies/policy_file.hpp"
 #include "io/policies/scanner.hpp"
 #include "io/text/words.hpp"
+#include "pinch/policy_file.hpp"
 
 namespace pinch {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "base/memory.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/resources.hpp"
 
 namespace pinch {
 

@@ -1,7 +1,5 @@
 #include "io/models/pomdp/start.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 namespace pinch::pomdp {

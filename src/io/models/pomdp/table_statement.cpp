@@ -1,7 +1,6 @@
 #include "io/models/pomdp/table_statement.hpp"
 
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include <fmt/format.h>

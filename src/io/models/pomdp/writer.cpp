@@ -1,6 +1,5 @@
 #include "io/models/pomdp/writer.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "io/models/pomdp/preamble.hpp"
