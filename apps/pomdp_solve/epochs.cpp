@@ -22,10 +22,10 @@ double difference(double left, double right) {
 
 /// The largest distance from a vector to the nearest of the others, or infinity if above `limit`.
 double largest_distance(const Vectors& vectors, const Vectors& others, double limit,
-                        Effort& effort) {
+                        EffortBudget& effort) {
   double largest = 0;
   for (Index index = 0; index < vectors.size() && largest <= limit; ++index) {
-    effort.spend(others.size() * 2 * Effort::kScalar);
+    effort.spend(others.size() * 2 * EffortBudget::kScalar);
     double nearest = kInfinity;
     for (Index other = 0; other < others.size(); ++other) {
       double distance = 0;
@@ -39,13 +39,14 @@ double largest_distance(const Vectors& vectors, const Vectors& others, double li
   return largest;
 }
 
-double largest_gap(const Vectors& left, const Vectors& right, double resolution, Effort& effort) {
+double largest_gap(const Vectors& left, const Vectors& right, double resolution,
+                   EffortBudget& effort) {
   return std::max(largest_excess(left, right, resolution, effort).bound,
                   largest_excess(right, left, resolution, effort).bound);
 }
 
 double largest_gap_at(const SparseMatrix& beliefs, const Vectors& left, const Vectors& right,
-                      Effort& effort) {
+                      EffortBudget& effort) {
   const DoubleTiles lefts = tiles_of(left);
   const DoubleTiles rights = tiles_of(right);
   double largest = 0;
@@ -68,7 +69,7 @@ ValueFunction select(const ValueFunction& function, std::span<const Index> nodes
 }
 
 /// Many beliefs share a vector, and sorting finds those faster than pruning would.
-ValueFunction distinct_vectors(ValueFunction function, double epsilon, Effort& effort) {
+ValueFunction distinct_vectors(ValueFunction function, double epsilon, EffortBudget& effort) {
   sort_vectors(function);
   const std::vector<Node>& nodes = function.stage.nodes;
   std::vector<Index> firsts;
@@ -112,7 +113,7 @@ Epochs::Epochs(const Model& model, ExactRun& exact, const StopRule& stopping)
 }
 
 void Epochs::step() {
-  Effort& effort = exact_->effort();
+  EffortBudget& effort = exact_->effort();
   const Vectors later = vectors_of(function_.stage);
   if (grid_.rows() == 0 && !update_) update_.emplace(exact_->make_update(*model_));
   ValueFunction next = update_ ? update_->apply(later, epsilon_) : back_up_grid(later);
@@ -132,7 +133,7 @@ void Epochs::step() {
 }
 
 ValueFunction Epochs::back_up_grid(const Vectors& later) const {
-  Effort& effort = exact_->effort();
+  EffortBudget& effort = exact_->effort();
   ValueFunction next{point_backups(*model_, function_.stage, grid_, {}, 0, effort), grid_};
   if (rising_) {
     const Stage old =
@@ -152,7 +153,7 @@ ValueFunction Epochs::back_up_grid(const Vectors& later) const {
 }
 
 double Epochs::measure_change(const Vectors& now, const Vectors& before) const {
-  Effort& effort = exact_->effort();
+  EffortBudget& effort = exact_->effort();
   if (!update_) return largest_gap_at(grid_, now, before, effort);
   if (criterion_ == StopCriterion::kBellman) {
     return largest_gap(now, before, threshold_ / 2, effort);
@@ -162,7 +163,7 @@ double Epochs::measure_change(const Vectors& now, const Vectors& before) const {
 }
 
 Stage Epochs::closed() const {
-  Effort unlimited;
+  EffortBudget unlimited;
   return close_graph(*model_, function_, vectors_of(previous_), epsilon_, unlimited);
 }
 

@@ -27,7 +27,7 @@ class Epochs {
   /// values would grow without end.
   Epochs(const Model& model, ExactRun& exact, const StopRule& stopping);
 
-  /// Throws `Exhausted` if the effort runs out, and is then as it was.
+  /// Throws `EffortExhausted` if the effort runs out, and is then as it was.
   void step();
 
   Index count() const { return count_; }

@@ -112,7 +112,7 @@ Excess largest_lead(std::span<const PolicyVector> above, const Slices& below, co
     for (const Index state : below.states()) {
       if (blocks.contains(block, state)) states.push_back(state);
     }
-    Effort unlimited;
+    EffortBudget unlimited;
     Excess lead =
         largest_excess(Slices(vectors, states).spelt_out(),
                        Slices(below.vectors(), states).spelt_out(), resolution, unlimited, kShare);

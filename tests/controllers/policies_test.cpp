@@ -80,7 +80,7 @@ TEST(LargestDifference, IsThatOfTheDenseVectors) {
     const Policy dense_first = without_blocks(first, model.states());
     const Vectors left = vectors_of(dense_first.stages[0]);
     const Vectors right = vectors_of(without_blocks(second, model.states()).stages[0]);
-    Effort effort;
+    EffortBudget effort;
     const double truth = std::max(largest_excess(left, right, 1e-9, effort, 1e-6).seen,
                                   largest_excess(right, left, 1e-9, effort, 1e-6).seen);
     for (const Policy* same : {&first, &dense_first}) {

@@ -84,7 +84,7 @@ TEST(DoubleTiles, ScansMatchPlainLoops) {
 }
 
 TEST(Prune, KeepsJustTheVectorsThatClpFindsUseful) {
-  Effort effort;
+  EffortBudget effort;
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
@@ -98,7 +98,7 @@ TEST(Prune, KeepsJustTheVectorsThatClpFindsUseful) {
 }
 
 TEST(Prune, ReportsWhatACoarseMarginLoses) {
-  Effort effort;
+  EffortBudget effort;
   Random random(2);
   const Vectors vectors = random_vectors(random, 12, 400);
   const Pruned coarse = prune(vectors, {}, 0.03, effort);
@@ -114,14 +114,14 @@ TEST(Prune, SeesSmallDifferencesBesideAHugePenalty) {
            {1, 0, 0}, {0, 1, 0}, {0.4, 0.4, -1e15}, {0.6, 0.6, -1e15}, {0.8, 0.1, -2e15}}) {
     vectors.add(vector);
   }
-  Effort effort;
+  EffortBudget effort;
   const Pruned pruned = prune(vectors, {}, 1e-9, effort);
   EXPECT_EQ(std::set(pruned.kept.begin(), pruned.kept.end()), std::set<Index>({0, 1, 3}));
   EXPECT_EQ(pruned.loss, 0);
 }
 
 TEST(Prune, BoundsTheLargestExcessClosely) {
-  Effort effort;
+  EffortBudget effort;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Random random(seed);
     const Vectors above = random_vectors(random, 2 + seed % 5, 20);
@@ -135,7 +135,7 @@ TEST(Prune, BoundsTheLargestExcessClosely) {
 struct Terms {
   Terms(std::uint64_t seed, Index levels) {
     Random random(seed);
-    Effort effort;
+    EffortBudget effort;
     for (int set = 0; set < 3; ++set) {
       const Vectors vectors = random_vectors(random, 2 + seed % 4, 8, levels);
       const Pruned pruned = prune(vectors, {}, 1e-10, effort);
@@ -151,7 +151,7 @@ struct Terms {
 };
 
 TEST(CrossSum, FindsJustTheUsefulSums) {
-  Effort effort;
+  EffortBudget effort;
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     const Terms terms(seed, seed % 3 == 0 ? 4 : 1 << 30);
@@ -163,7 +163,7 @@ TEST(CrossSum, FindsJustTheUsefulSums) {
 }
 
 TEST(CrossSum, ReportsWhatACoarseMarginLoses) {
-  Effort effort;
+  EffortBudget effort;
   double largest = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const Terms terms(seed, 1 << 30);

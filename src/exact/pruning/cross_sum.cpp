@@ -44,7 +44,8 @@ struct Division {
 /// Divides cells of the last level by a further set.
 class Divider {
  public:
-  Divider(const std::vector<Level>& levels, const DoubleTiles& next, double epsilon, Effort& effort)
+  Divider(const std::vector<Level>& levels, const DoubleTiles& next, double epsilon,
+          EffortBudget& effort)
       : levels_(&levels),
         candidates_(next.size()),
         filter_(next, epsilon, effort),
@@ -105,7 +106,7 @@ class Divider {
 };
 
 Division divide_all(const std::vector<Level>& levels, const SparseMatrix& witnesses,
-                    const DoubleTiles& next, double epsilon, Effort& effort) {
+                    const DoubleTiles& next, double epsilon, EffortBudget& effort) {
   const std::size_t cells = witnesses.rows();
   const std::size_t per_job = 1 + 128 / next.size();
   std::vector<Division> parts((cells + per_job - 1) / per_job);
@@ -128,7 +129,7 @@ Division divide_all(const std::vector<Level>& levels, const SparseMatrix& witnes
   all.cells.reserve(found);
   all.witnesses.reserve(found, entries);
   for (const Division& part : parts) {
-    effort.spend(part.witnesses.nonzeros() * Effort::kScalar);
+    effort.spend(part.witnesses.nonzeros() * EffortBudget::kScalar);
     all.append(part);
   }
   return all;
@@ -157,15 +158,15 @@ void add_choices(std::span<const Vectors> sets, const Index* choices, std::span<
 }
 
 void add_up(std::span<const Vectors> sets, const CrossSums& sums, std::span<const double> base,
-            Vectors& totals, Effort& effort) {
+            Vectors& totals, EffortBudget& effort) {
   for (std::size_t sum = 0; sum < sums.size(); ++sum) {
     totals.add(base);
     add_choices(sets, &sums.choices[sum * sets.size()], totals[totals.size() - 1]);
-    if (sum % 64 == 63) effort.spend(64 * Effort::kScalar * sets.size() * base.size());
+    if (sum % 64 == 63) effort.spend(64 * EffortBudget::kScalar * sets.size() * base.size());
   }
 }
 
-Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, Effort& effort) {
+Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, EffortBudget& effort) {
   Vectors totals(sets.front().length());
   effort.make_room(static_cast<double>(sums.size()) * totals.length());
   totals.reserve(sums.size());
@@ -173,7 +174,7 @@ Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, Effort& eff
   return totals;
 }
 
-CrossSums all_sums(std::span<const Vectors> sets, Effort& effort) {
+CrossSums all_sums(std::span<const Vectors> sets, EffortBudget& effort) {
   double count = 1;
   for (const Vectors& set : sets) count *= set.size();
   // The sums will be added up and laid out in tiles, which is what takes the room.
@@ -187,14 +188,14 @@ CrossSums all_sums(std::span<const Vectors> sets, Effort& effort) {
   for (std::size_t set = 0; set < sets.size();) {
     sums.choices.insert(sums.choices.end(), choices.begin(), choices.end());
     sums.witnesses.add_row({});
-    if (sums.size() % 1024 == 0) effort.spend(1024 * Effort::kScalar * sets.size());
+    if (sums.size() % 1024 == 0) effort.spend(1024 * EffortBudget::kScalar * sets.size());
     for (set = 0; set < sets.size() && ++choices[set] == sets[set].size(); ++set) choices[set] = 0;
   }
   return sums;
 }
 
 CrossSums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
-                      double epsilon, Effort& effort) {
+                      double epsilon, EffortBudget& effort) {
   std::vector<Index> order(sets.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),

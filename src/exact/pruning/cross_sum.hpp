@@ -22,11 +22,11 @@ void add_choices(std::span<const Vectors> sets, const Index* choices, std::span<
 
 /// Appends the vector of each sum, with `base` added to it.
 void add_up(std::span<const Vectors> sets, const CrossSums& sums, std::span<const double> base,
-            Vectors& totals, Effort& effort);
-Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, Effort& effort);
+            Vectors& totals, EffortBudget& effort);
+Vectors add_up(std::span<const Vectors> sets, const CrossSums& sums, EffortBudget& effort);
 
 /// The whole cross-sum, without witnesses.
-CrossSums all_sums(std::span<const Vectors> sets, Effort& effort);
+CrossSums all_sums(std::span<const Vectors> sets, EffortBudget& effort);
 
 /// The useful sums, found without forming the others (Feng and Zilberstein 2004). A sum is best
 /// just where each of its terms is best in its own set. So the largest set, which must be pruned
@@ -34,6 +34,6 @@ CrossSums all_sums(std::span<const Vectors> sets, Effort& effort);
 /// within each region and divides it further, and so on. A region's walls come from the winners at
 /// its own branchings alone, which makes them few, and each further set loses at most `epsilon`.
 CrossSums useful_sums(std::span<const Vectors> sets, std::span<const SparseMatrix> witnesses,
-                      double epsilon, Effort& effort);
+                      double epsilon, EffortBudget& effort);
 
 }  // namespace pinch

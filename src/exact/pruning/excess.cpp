@@ -11,7 +11,7 @@ namespace {
 /// Lowers each candidate by the largest lead so far, and asks whether it still wins anywhere.
 class LeadSearch {
  public:
-  LeadSearch(const DoubleTiles& rivals, double resolution, double share, Effort& effort)
+  LeadSearch(const DoubleTiles& rivals, double resolution, double share, EffortBudget& effort)
       : rivals_(&rivals),
         resolution_(std::max(resolution, 1e-300)),
         share_(share),
@@ -41,7 +41,7 @@ class LeadSearch {
   const DoubleTiles* rivals_;
   double resolution_;
   double share_;
-  Effort* effort_;
+  EffortBudget* effort_;
   WitnessLp lp_;
   std::vector<double> lowered_;
   double reached_ = 0;
@@ -49,8 +49,8 @@ class LeadSearch {
 
 }  // namespace
 
-Excess largest_excess(const Vectors& above, const Vectors& below, double resolution, Effort& effort,
-                      double share) {
+Excess largest_excess(const Vectors& above, const Vectors& below, double resolution,
+                      EffortBudget& effort, double share) {
   constexpr Index kVectorsPerJob = 128;
   const DoubleTiles rivals = tiles_of(below);
   std::vector<Excess> parts(

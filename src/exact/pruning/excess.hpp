@@ -13,7 +13,7 @@ struct Excess {
 
 /// The most by which the best of `above` exceeds the best of `below` at any belief, and at least
 /// zero. It errs by no more than `share` of itself, or `resolution`.
-Excess largest_excess(const Vectors& above, const Vectors& below, double resolution, Effort& effort,
-                      double share = 0.1);
+Excess largest_excess(const Vectors& above, const Vectors& below, double resolution,
+                      EffortBudget& effort, double share = 0.1);
 
 }  // namespace pinch

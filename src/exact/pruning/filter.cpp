@@ -13,7 +13,7 @@ constexpr std::uint64_t kWorkToReport = 1 << 18;
 
 }  // namespace
 
-LarkFilter::LarkFilter(const DoubleTiles& candidates, double epsilon, Effort& effort)
+LarkFilter::LarkFilter(const DoubleTiles& candidates, double epsilon, EffortBudget& effort)
     : candidates_(&candidates),
       epsilon_(epsilon),
       effort_(&effort),

@@ -23,7 +23,7 @@ struct Pruned {
 class LarkFilter {
  public:
   /// The candidates must outlive the filter.
-  LarkFilter(const DoubleTiles& candidates, double epsilon, Effort& effort);
+  LarkFilter(const DoubleTiles& candidates, double epsilon, EffortBudget& effort);
 
   /// The whole simplex at first. It may change whenever there are no winners.
   BeliefRegion& region() { return region_; }
@@ -64,7 +64,7 @@ class LarkFilter {
 
   const DoubleTiles* candidates_;
   double epsilon_;
-  Effort* effort_;
+  EffortBudget* effort_;
   std::uint64_t work_ = 0;
   BeliefRegion region_;
   WitnessLp lp_;

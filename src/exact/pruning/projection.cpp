@@ -9,11 +9,11 @@ namespace pinch {
 namespace {
 
 template <typename Row>
-SparseMatrix transposed(Index rows, Index columns, const Row& row_at, Effort& effort) {
+SparseMatrix transposed(Index rows, Index columns, const Row& row_at, EffortBudget& effort) {
   std::vector<SparseVector> lists(columns);
   for (Index row = 0; row < rows; ++row) {
     const SparseView entries = row_at(row);
-    effort.spend((1 + entries.size()) * 10 * Effort::kScalar);
+    effort.spend((1 + entries.size()) * 10 * EffortBudget::kScalar);
     for (const auto& [column, value] : entries) lists[column].push_back({row, value});
   }
   SparseMatrix matrix;
@@ -23,7 +23,7 @@ SparseMatrix transposed(Index rows, Index columns, const Row& row_at, Effort& ef
 
 }  // namespace
 
-Projector::Projector(const Model& model, Index action, Effort& effort)
+Projector::Projector(const Model& model, Index action, EffortBudget& effort)
     : discount_(model.discount()), rewards_(model.rewards(action)) {
   const auto transitions = [&](Index state) { return model.transitions(action, state); };
   arrivals_ = transposed(model.states(), model.states(), transitions, effort);
@@ -37,7 +37,8 @@ Projector::Projector(const Model& model, Index action, Effort& effort)
   }
 }
 
-Vectors Projector::project_all(const Vectors& later, Index observation, Effort& effort) const {
+Vectors Projector::project_all(const Vectors& later, Index observation,
+                               EffortBudget& effort) const {
   std::size_t terms = 0;
   for (const Entry& emitter : emitters_.row(observation)) {
     terms += arrivals_.row(emitter.index).size();
@@ -47,7 +48,7 @@ Vectors Projector::project_all(const Vectors& later, Index observation, Effort& 
   const std::size_t per_report = 1 + 10'000 / terms;
   for (Index index = 0; index < later.size(); ++index) {
     if (index % per_report == 0) {
-      effort.spend(std::min<std::size_t>(per_report, later.size()) * terms * Effort::kScalar);
+      effort.spend(std::min<std::size_t>(per_report, later.size()) * terms * EffortBudget::kScalar);
     }
     const std::span<double> values = projected[index];
     for (const auto& [reached, seen] : emitters_.row(observation)) {
@@ -58,7 +59,7 @@ Vectors Projector::project_all(const Vectors& later, Index observation, Effort& 
   return projected;
 }
 
-void Projector::project(const Vectors& later, double epsilon, Effort& effort,
+void Projector::project(const Vectors& later, double epsilon, EffortBudget& effort,
                         Projections& out) const {
   out.rewards = rewards_;
   out.observations = observations_;

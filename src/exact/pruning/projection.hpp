@@ -22,16 +22,16 @@ struct Projections {
 /// Projects through one action.
 class Projector {
  public:
-  Projector(const Model& model, Index action, Effort& effort);
+  Projector(const Model& model, Index action, EffortBudget& effort);
 
   /// How many observations can follow the action.
   Index branches() const { return static_cast<Index>(observations_.size()); }
 
   /// Starts from the witnesses that an earlier call has left in `out`.
-  void project(const Vectors& later, double epsilon, Effort& effort, Projections& out) const;
+  void project(const Vectors& later, double epsilon, EffortBudget& effort, Projections& out) const;
 
  private:
-  Vectors project_all(const Vectors& later, Index observation, Effort& effort) const;
+  Vectors project_all(const Vectors& later, Index observation, EffortBudget& effort) const;
 
   double discount_;
   std::span<const double> rewards_;

@@ -26,7 +26,7 @@ Pruned winners_from(const LarkFilter& filter, Index first) {
 
 /// Keeps the best candidates at the corners and at the hints.
 void seed(LarkFilter& filter, Index candidates, const VaryingStates& states,
-          const SparseMatrix& hints, Effort& effort) {
+          const SparseMatrix& hints, EffortBudget& effort) {
   for (Index state = 0; state < states.size(); ++state) filter.try_corner(state);
   std::vector<DoubleTiles::Leader> leaders(hints.rows(), {kNone, 0, 0});
   const std::size_t per_job = 1 + 400'000 / (std::size_t{candidates} * states.size());
@@ -75,7 +75,8 @@ double decide_batch(LarkFilter& filter, Index begin, Index end, PerThread<LarkFi
 
 }  // namespace
 
-Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, Effort& effort) {
+Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon,
+             EffortBudget& effort) {
   const VaryingStates states(std::span(&vectors, 1), effort);
   const DoubleTiles candidates = states.restrict(vectors, effort);
   LarkFilter filter(candidates, epsilon, effort);

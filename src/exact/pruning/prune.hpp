@@ -7,6 +7,7 @@ namespace pinch {
 
 /// Drops the vectors that nowhere win by more than `epsilon`. The best vectors at the corners and
 /// at the `hints` are kept without an LP, so beliefs that were witnesses before save time.
-Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon, Effort& effort);
+Pruned prune(const Vectors& vectors, const SparseMatrix& hints, double epsilon,
+             EffortBudget& effort);
 
 }  // namespace pinch

@@ -36,7 +36,7 @@ DoubleTiles tiles_of(const Vectors& vectors) {
   return tiles;
 }
 
-VaryingStates::VaryingStates(std::span<const Vectors> sets, Effort& effort)
+VaryingStates::VaryingStates(std::span<const Vectors> sets, EffortBudget& effort)
     : positions_(sets.front().length(), kNone) {
   std::uint64_t vectors = 0;
   for (const Vectors& set : sets) vectors += set.size();
@@ -45,14 +45,14 @@ VaryingStates::VaryingStates(std::span<const Vectors> sets, Effort& effort)
     if (std::any_of(sets.begin(), sets.end(), varies_here)) {
       states_.push_back(state);
     } else {
-      effort.spend(vectors * Effort::kScalar);
+      effort.spend(vectors * EffortBudget::kScalar);
     }
   }
   if (states_.empty()) states_.push_back(0);
   for (Index position = 0; position < size(); ++position) positions_[states_[position]] = position;
 }
 
-DoubleTiles VaryingStates::restrict(const Vectors& vectors, Effort& effort) const {
+DoubleTiles VaryingStates::restrict(const Vectors& vectors, EffortBudget& effort) const {
   effort.make_room(1.0 * vectors.size() * size());
   DoubleTiles tiles(size());
   tiles.reserve(vectors.size());
@@ -62,7 +62,7 @@ DoubleTiles VaryingStates::restrict(const Vectors& vectors, Effort& effort) cons
       values[position] = vectors[index][states_[position]];
     }
     tiles.add(values);
-    if (index % 1024 == 1023) effort.spend(1024 * Effort::kScalar * size());
+    if (index % 1024 == 1023) effort.spend(1024 * EffortBudget::kScalar * size());
   }
   return tiles;
 }

@@ -53,11 +53,11 @@ DoubleTiles tiles_of(const Vectors& vectors);
 /// best, so pruning works in these alone; there is always at least one.
 class VaryingStates {
  public:
-  VaryingStates(std::span<const Vectors> sets, Effort& effort);
+  VaryingStates(std::span<const Vectors> sets, EffortBudget& effort);
 
   Index size() const { return static_cast<Index>(states_.size()); }
 
-  DoubleTiles restrict(const Vectors& vectors, Effort& effort) const;
+  DoubleTiles restrict(const Vectors& vectors, EffortBudget& effort) const;
   /// What is left of a belief, scaled to sum to one; it may be empty.
   void restrict(SparseView belief, SparseVector& out) const;
   SparseMatrix expand(const SparseMatrix& beliefs) const;

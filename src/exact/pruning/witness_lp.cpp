@@ -102,7 +102,7 @@ WitnessLp::Verdict WitnessLp::generate_columns(const DoubleTiles& rivals,
     lp_.dual(belief_);
     for (Entry& entry : belief_) entry.value *= row_scales_[entry.index];
     const double total = sum(belief_);
-    work_ += kWorkPerPass + candidate_.size() * (3 * Effort::kScalar + columns_.size()) +
+    work_ += kWorkPerPass + candidate_.size() * (3 * EffortBudget::kScalar + columns_.size()) +
              belief_.size() * (rivals.size() + walls.size());
 
     const DoubleTiles::Hit rival = rivals.highest(belief_);

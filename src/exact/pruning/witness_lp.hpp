@@ -38,7 +38,7 @@ class WitnessLp {
   /// be nowhere above the rivals in the region.
   bool dominating_ray(DoubleTiles::Ray& ray);
 
-  /// The work done since the last call, as `Effort` counts it.
+  /// The work done since the last call, as `EffortBudget` counts it.
   std::uint64_t take_work() { return std::exchange(work_, 0); }
 
  private:

@@ -27,12 +27,12 @@ enum class IncrementalVariant { kPlain, kRestrictedRegion, kGeneralized };
 /// smallest comparison set that we know of, the winners among each observation's own projections:
 /// see `useful_sums`.
 CrossSums incremental_pruning(const Projections& action, IncrementalVariant variant, double epsilon,
-                              Effort& effort);
+                              EffortBudget& effort);
 
 /// The witness algorithm (Kaelbling, Littman and Cassandra 1998). Sums fall short somewhere only if
 /// changing one term of one of them gains where that sum is their best. Starts from `known`.
 CrossSums witness_algorithm(const Projections& action, const CrossSums& known, double epsilon,
-                            Effort& effort);
+                            EffortBudget& effort);
 
 /// Sondik's sweep (1971) from region to neighbouring region, a region being where the best
 /// projections of all these actions, and the best action, stay the same. Over every action at once
@@ -41,11 +41,11 @@ CrossSums witness_algorithm(const Projections& action, const CrossSums& known, d
 /// A step across a wall can miss a region thinner than the step, so a witness test of the result
 /// measures the loss and fills any hole.
 std::vector<CrossSums> sweep_regions(std::span<const Projections> actions, double epsilon,
-                                     Effort& effort);
+                                     EffortBudget& effort);
 
 /// Cheng's linear support (1988). An approximation errs most at a vertex of its regions, so it
 /// keeps all vertices, and adds the best vector at the worst one.
 std::vector<CrossSums> linear_support(std::span<const Projections> actions, double epsilon,
-                                      Effort& effort);
+                                      EffortBudget& effort);
 
 }  // namespace pinch

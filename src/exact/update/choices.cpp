@@ -8,7 +8,7 @@ namespace pinch {
 namespace {
 
 /// Sums differ within an action where a set varies, and between actions where their first sums do.
-VaryingStates deciding_states(std::span<const Projections> actions, Effort& effort) {
+VaryingStates deciding_states(std::span<const Projections> actions, EffortBudget& effort) {
   std::vector<Vectors> sets{Vectors(static_cast<Index>(actions.front().rewards.size()))};
   for (const Projections& action : actions) {
     sets.front().add(action.rewards);
@@ -24,7 +24,7 @@ VaryingStates deciding_states(std::span<const Projections> actions, Effort& effo
 
 }  // namespace
 
-SumChooser::SumChooser(std::span<const Projections> actions, Effort& effort)
+SumChooser::SumChooser(std::span<const Projections> actions, EffortBudget& effort)
     : states_(deciding_states(actions, effort)) {
   Vectors rewards(static_cast<Index>(actions.front().rewards.size()));
   for (const Projections& action : actions) {
@@ -32,7 +32,7 @@ SumChooser::SumChooser(std::span<const Projections> actions, Effort& effort)
     std::vector<DoubleTiles>& sets = sets_.emplace_back();
     for (const Vectors& set : action.sets) {
       sets.push_back(states_.restrict(set, effort));
-      scan_work_ += 30 * Effort::kScalar + std::uint64_t{set.size()} * states_.size();
+      scan_work_ += 30 * EffortBudget::kScalar + std::uint64_t{set.size()} * states_.size();
     }
   }
   rewards_ = states_.restrict(rewards, effort);

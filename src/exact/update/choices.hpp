@@ -14,7 +14,7 @@ namespace pinch {
 /// states in which two sums can differ.
 class SumChooser {
  public:
-  SumChooser(std::span<const Projections> actions, Effort& effort);
+  SumChooser(std::span<const Projections> actions, EffortBudget& effort);
 
   const VaryingStates& states() const { return states_; }
   std::span<const DoubleTiles> sets(std::size_t action) const { return sets_[action]; }
@@ -28,7 +28,7 @@ class SumChooser {
   /// The vector with these terms, reward included.
   void add_up(std::size_t action, std::span<const Index> choices, std::span<double> out) const;
 
-  /// The work of a scan of all sets, as `Effort` counts it.
+  /// The work of a scan of all sets, as `EffortBudget` counts it.
   std::uint64_t scan_work() const { return scan_work_; }
 
  private:

@@ -9,7 +9,7 @@
 
 namespace pinch {
 
-Envelope::Envelope(std::span<const double> first, Effort& effort)
+Envelope::Envelope(std::span<const double> first, EffortBudget& effort)
     : states_(static_cast<Index>(first.size())), effort_(&effort), vectors_(states_) {
   effort.make_room(2.0 * states_ * states_);
   vectors_.add(first);
@@ -25,7 +25,7 @@ Envelope::Envelope(std::span<const double> first, Effort& effort)
 }
 
 Index Envelope::allocate() {
-  effort_->spend(30 * Effort::kScalar * states_);
+  effort_->spend(30 * EffortBudget::kScalar * states_);
   if (free_.empty()) {
     if (capacity() % kPage == 0) {
       const std::vector<Index> slots(std::size_t{kPage} * states_);
@@ -73,7 +73,7 @@ void Envelope::find_cut(Index vertex) {
   cut_.assign(1, vertex);
   status_[vertex] = Status::kCut;
   for (std::size_t next = 0; next < cut_.size(); ++next) {
-    effort_->spend(Effort::kScalar * states_ * states_);
+    effort_->spend(EffortBudget::kScalar * states_ * states_);
     for (const Index neighbour : neighbours(cut_[next])) {
       if (neighbour == kNone || !holds(neighbour) || rise(neighbour) <= 0) continue;
       status_[neighbour] = Status::kCut;
@@ -121,7 +121,7 @@ void Envelope::join_made() {
   std::vector<End> waiting(std::bit_ceil(made_.size() * states_ + 1));
   const Index newest = states_ + vectors_.size() - 1;
   for (const Index vertex : made_) {
-    effort_->spend(10 * Effort::kScalar * states_);
+    effort_->spend(10 * EffortBudget::kScalar * states_);
     std::uint64_t all = 0;
     for (const Index facet : facets(vertex)) all += Random::mix(facet + 1);
     for (Index slot = 0; slot < states_; ++slot) {

@@ -20,7 +20,7 @@ class Envelope {
   static constexpr double kTouching = 1e-13;
 
   /// The vertices are the corners, numbered as their states.
-  Envelope(std::span<const double> first, Effort& effort);
+  Envelope(std::span<const double> first, EffortBudget& effort);
 
   /// Adds a vector that lies above this vertex, and returns the vertices made. They may take the
   /// numbers of those that an earlier call cut off.
@@ -63,7 +63,7 @@ class Envelope {
   void join_made();
 
   Index states_;
-  Effort* effort_;
+  EffortBudget* effort_;
   Vectors vectors_;
   std::vector<Page> pages_;
   std::vector<double> heights_;

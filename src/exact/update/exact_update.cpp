@@ -66,10 +66,10 @@ double start_value(const Stage& stage, const Model& model) {
 std::uint64_t backup_work(const Model& model, std::size_t nodes) {
   const std::size_t entries =
       model.data().transitions.nonzeros() + model.data().emissions.nonzeros();
-  return nodes * (50 + entries / model.actions() + 4 * model.states()) * Effort::kScalar;
+  return nodes * (50 + entries / model.actions() + 4 * model.states()) * EffortBudget::kScalar;
 }
 
-ExactUpdate::ExactUpdate(const Model& model, Effort& effort, ExactAlgorithm algorithm,
+ExactUpdate::ExactUpdate(const Model& model, EffortBudget& effort, ExactAlgorithm algorithm,
                          IncrementalVariant variant)
     : model_(&model),
       effort_(&effort),

@@ -25,17 +25,17 @@ void sort_vectors(ValueFunction& function);
 /// The mean, over the model's roots, of the best vector's value.
 double start_value(const Stage& stage, const Model& model);
 
-/// The work of backing up this many nodes from their links, as `Effort` counts it.
+/// The work of backing up this many nodes from their links, as `EffortBudget` counts it.
 std::uint64_t backup_work(const Model& model, std::size_t nodes);
 
 class ExactUpdate {
  public:
-  /// Throws `Exhausted` if the effort runs out.
-  ExactUpdate(const Model& model, Effort& effort,
+  /// Throws `EffortExhausted` if the effort runs out.
+  ExactUpdate(const Model& model, EffortBudget& effort,
               ExactAlgorithm algorithm = ExactAlgorithm::kIncrementalPruning,
               IncrementalVariant variant = IncrementalVariant::kGeneralized);
 
-  /// Throws `Exhausted` if the effort runs out.
+  /// Throws `EffortExhausted` if the effort runs out.
   ValueFunction apply(const Vectors& later, double epsilon);
 
   /// At most how many times an update loses epsilon.
@@ -55,7 +55,7 @@ class ExactUpdate {
   CrossSums sums_of(const Projections& action, double epsilon) const;
 
   const Model* model_;
-  Effort* effort_;
+  EffortBudget* effort_;
   ExactAlgorithm algorithm_;
   IncrementalVariant variant_;
   Index branches_ = 0;  ///< The most observations that can follow an action.

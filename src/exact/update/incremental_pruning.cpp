@@ -8,7 +8,7 @@ namespace pinch {
 namespace {
 
 CrossSums plain_pairs(std::span<const Vectors, 2> sets, std::span<const SparseMatrix, 2> witnesses,
-                      double epsilon, Effort& effort) {
+                      double epsilon, EffortBudget& effort) {
   SparseMatrix hints = witnesses[0];
   for (std::size_t row = 0; row < witnesses[1].rows(); ++row) hints.add_row(witnesses[1].row(row));
   const CrossSums all = all_sums(sets, effort);
@@ -23,7 +23,7 @@ CrossSums plain_pairs(std::span<const Vectors, 2> sets, std::span<const SparseMa
 }  // namespace
 
 CrossSums incremental_pruning(const Projections& action, IncrementalVariant variant, double epsilon,
-                              Effort& effort) {
+                              EffortBudget& effort) {
   if (variant == IncrementalVariant::kGeneralized) {
     return useful_sums(action.sets, action.witnesses, epsilon, effort);
   }

@@ -12,7 +12,7 @@ namespace {
 
 class LinearSupport {
  public:
-  LinearSupport(std::span<const Projections> actions, double epsilon, Effort& effort)
+  LinearSupport(std::span<const Projections> actions, double epsilon, EffortBudget& effort)
       : chooser_(actions, effort),
         epsilon_(epsilon),
         effort_(&effort),
@@ -27,7 +27,7 @@ class LinearSupport {
     while (!worst_.empty()) {
       const auto [error, vertex] = worst_.top();
       worst_.pop();
-      effort_->spend(100 * Effort::kScalar);
+      effort_->spend(100 * EffortBudget::kScalar);
       const bool outdated = !envelope.holds(vertex) || errors_[vertex] != error;
       if (outdated || !find_support(to_sparse(envelope.position(vertex)))) continue;
       for (const Index made : envelope.add(support_, vertex)) measure(envelope, made);
@@ -73,7 +73,7 @@ class LinearSupport {
 
   SumChooser chooser_;
   double epsilon_;
-  Effort* effort_;
+  EffortBudget* effort_;
   std::vector<ChoiceSet> found_;
   std::vector<double> support_;
   std::vector<double> errors_;  ///< By vertex.
@@ -83,7 +83,7 @@ class LinearSupport {
 }  // namespace
 
 std::vector<CrossSums> linear_support(std::span<const Projections> actions, double epsilon,
-                                      Effort& effort) {
+                                      EffortBudget& effort) {
   return LinearSupport(actions, epsilon, effort).run();
 }
 

@@ -20,7 +20,7 @@ std::size_t name_length(std::span<const Projections> actions) {
 
 class RegionSweep {
  public:
-  RegionSweep(std::span<const Projections> actions, double epsilon, Effort& effort)
+  RegionSweep(std::span<const Projections> actions, double epsilon, EffortBudget& effort)
       : chooser_(actions, effort),
         epsilon_(epsilon),
         effort_(&effort),
@@ -70,7 +70,7 @@ class RegionSweep {
   }
 
   void raise_walls(std::span<const Index> name) {
-    effort_->spend(chooser_.scan_work() * Effort::kScalar);
+    effort_->spend(chooser_.scan_work() * EffortBudget::kScalar);
     region_.truncate(0);
     winners_ = losers_ = Vectors(states_);
     winners_.reserve(walls_);
@@ -129,7 +129,7 @@ class RegionSweep {
 
   SumChooser chooser_;
   double epsilon_;
-  Effort* effort_;
+  EffortBudget* effort_;
   Index states_;
   std::size_t walls_;  ///< Of each region.
   ChoiceSet regions_;
@@ -145,7 +145,7 @@ class RegionSweep {
 }  // namespace
 
 std::vector<CrossSums> sweep_regions(std::span<const Projections> actions, double epsilon,
-                                     Effort& effort) {
+                                     EffortBudget& effort) {
   std::vector<CrossSums> sums = RegionSweep(actions, epsilon, effort).run();
   parallel_for(actions.size(), 1, [&](std::size_t action) {
     sums[action] = witness_algorithm(actions[action], sums[action], epsilon, effort);

@@ -12,7 +12,7 @@ constexpr Index kLanes = DoubleTiles::kLanes;
 
 class WitnessSearch {
  public:
-  WitnessSearch(const Projections& action, double epsilon, Effort& effort)
+  WitnessSearch(const Projections& action, double epsilon, EffortBudget& effort)
       : chooser_(std::span(&action, 1), effort),
         epsilon_(epsilon),
         effort_(&effort),
@@ -113,7 +113,7 @@ class WitnessSearch {
 
   SumChooser chooser_;
   double epsilon_;
-  Effort* effort_;
+  EffortBudget* effort_;
   ChoiceSet found_;
   DoubleTiles vectors_;
   BeliefRegion region_;  ///< Where the sum under test beats the others found.
@@ -129,7 +129,7 @@ class WitnessSearch {
 }  // namespace
 
 CrossSums witness_algorithm(const Projections& action, const CrossSums& known, double epsilon,
-                            Effort& effort) {
+                            EffortBudget& effort) {
   return WitnessSearch(action, epsilon, effort).run(known);
 }
 

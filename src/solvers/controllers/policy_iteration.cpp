@@ -48,8 +48,8 @@ class PolicyIteration {
         idle = residual_ < 0.99 * residual || *bounds_.gap() < 0.999 * gap ? 0 : idle + 1;
         run_.reserve(nodes().size(), nodes().size() * model_.states());
       }
-    } catch (const Exhausted& exhausted) {
-      out_of_room = exhausted.cause == Exhausted::Cause::kMemory;
+    } catch (const EffortExhausted& exhausted) {
+      out_of_room = exhausted.cause == EffortExhausted::Cause::kMemory;
     }
     keep_reachable(best_, start_nodes(best_, model_));
     Result result = run_.finish(std::move(best_), bounds_);
@@ -100,7 +100,7 @@ class PolicyIteration {
     }
 
     for (const Node* node : novel) {
-      effort_.spend(Effort::kScalar * old * 4);
+      effort_.spend(EffortBudget::kScalar * old * 4);
       const auto added = static_cast<Index>(nodes().size());
       for (Index other = 0; other < old; ++other) {
         const auto at_least = [&](double value, double rival) { return value >= rival - slack; };
@@ -122,7 +122,7 @@ class PolicyIteration {
 
   const Model& model_;
   Run& run_;
-  Effort effort_;
+  EffortBudget effort_;
   Policy policy_;
   Policy best_;  ///< It earns the lower bound.
   Bounds bounds_;

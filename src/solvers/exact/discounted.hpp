@@ -12,7 +12,8 @@ namespace pinch {
 
 class DiscountedIteration {
  public:
-  /// Does next to no work; `step` does the rest, and throws `Exhausted` if the effort runs out.
+  /// Does next to no work; `step` does the rest, and throws `EffortExhausted` if the effort runs
+  /// out.
   DiscountedIteration(const Model& model, ExactRun& exact);
 
   /// One epoch on the way to bounds that are `target` apart.

@@ -10,14 +10,14 @@ ExactRun::ExactRun(Run& run, const ExactOptions& options)
       options_(options),
       effort_([&run] { return run.cut_short(); },
               [&run](std::size_t bytes) { return run.fits(bytes); },
-              options.work_limit.value_or(Effort::kUnlimited)) {}
+              options.work_limit.value_or(EffortBudget::kUnlimited)) {}
 
 void ExactRun::attempt(const std::function<void()>& work) {
   try {
     work();
-  } catch (const Exhausted& exhausted) {
-    if (exhausted.cause == Exhausted::Cause::kWork) reason_ = StopReason::kIterationLimit;
-    if (exhausted.cause == Exhausted::Cause::kMemory) reason_ = StopReason::kMemoryLimit;
+  } catch (const EffortExhausted& exhausted) {
+    if (exhausted.cause == EffortExhausted::Cause::kWork) reason_ = StopReason::kIterationLimit;
+    if (exhausted.cause == EffortExhausted::Cause::kMemory) reason_ = StopReason::kMemoryLimit;
   } catch (const std::bad_alloc&) {
     reason_ = StopReason::kMemoryLimit;
   }

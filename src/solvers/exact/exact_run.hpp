@@ -9,14 +9,14 @@
 
 namespace pinch {
 
-/// A run whose limits reach inside an epoch, through an `Effort`.
+/// A run whose limits reach inside an epoch, through an `EffortBudget`.
 class ExactRun {
  public:
   ExactRun(Run& run, const ExactOptions& options);
 
   Run& run() { return *run_; }
   const ExactOptions& options() const { return options_; }
-  Effort& effort() { return effort_; }
+  EffortBudget& effort() { return effort_; }
 
   ExactUpdate make_update(const Model& model) {
     return {model, effort_, options_.algorithm, options_.variant};
@@ -40,7 +40,7 @@ class ExactRun {
 
   Run* run_;
   ExactOptions options_;
-  Effort effort_;
+  EffortBudget effort_;
   std::optional<StopReason> reason_;
 };
 

@@ -55,7 +55,7 @@ class PointBackup {
 
  private:
   void count_scan(SparseView belief, const Successor& next) {
-    work_ += 500 + next.belief.size() * (tiles_->size() + Effort::kScalar * belief.size());
+    work_ += 500 + next.belief.size() * (tiles_->size() + EffortBudget::kScalar * belief.size());
   }
 
   double action_value(SparseView belief, Index action) {
@@ -91,7 +91,7 @@ class PointBackup {
 }  // namespace
 
 Stage point_backups(const Model& model, const Stage& later, const SparseMatrix& beliefs,
-                    const Stage& incumbents, double margin, Effort& effort) {
+                    const Stage& incumbents, double margin, EffortBudget& effort) {
   effort.make_room(static_cast<double>(beliefs.rows() + 2 * later.nodes.size()) * model.states());
   const Blocks blocks(model.states());
   const DoubleTiles tiles = tiles_of(vectors_of(later));
@@ -107,7 +107,7 @@ Stage point_backups(const Model& model, const Stage& later, const SparseMatrix& 
 }
 
 Stage close_graph(const Model& model, const ValueFunction& function, const Vectors& later,
-                  double margin, Effort& effort) {
+                  double margin, EffortBudget& effort) {
   effort.make_room(3.0 * static_cast<double>(function.stage.nodes.size()) * model.states());
   const DoubleTiles tiles = tiles_of(vectors_of(function.stage));
   std::vector<Index> successors(later.size());

@@ -72,7 +72,7 @@ class Descent {
   Index idle_ = 0;
 };
 
-Model with_discount(const Model& model, double discount, Effort& effort) {
+Model with_discount(const Model& model, double discount, EffortBudget& effort) {
   const std::size_t entries =
       model.data().transitions.nonzeros() + model.data().emissions.nonzeros();
   effort.make_room(2.0 * static_cast<double>(entries + model.data().rewards.size()));
