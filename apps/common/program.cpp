@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -39,10 +40,8 @@ std::string with_flags(std::string message) {
 }  // namespace
 
 std::string with_flag(std::string message, const std::string& setting) {
-  const std::string quoted = '`' + setting + '`';
-  const std::size_t place = message.find(quoted);
-  return place == std::string::npos ? message
-                                    : message.replace(place, quoted.size(), "--" + setting);
+  boost::replace_all(message, '`' + setting + '`', "--" + setting);
+  return message;
 }
 
 int run_program(std::string_view name, const std::function<int()>& body) {
@@ -108,7 +107,7 @@ void log_step(std::string_view message) { spdlog::debug("{:.3f} s: {}", uptime()
 
 void note(const std::string& message) { spdlog::info(message); }
 
-void warn(const std::string& message) { spdlog::warn(message); }
+void warn(const std::string& message) { spdlog::warn(with_flags(message)); }
 
 void print_now(const std::string& text) {
   std::fputs(text.c_str(), stdout);

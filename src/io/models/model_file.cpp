@@ -23,7 +23,7 @@ ParsedModel read_any_format(Diagnostics& diagnostics, const ReadOptions& options
                                                                : pomdp::read(diagnostics, options);
   if (options.property.empty()) return parsed;
   throw InputError(
-      fmt::format("--property is for DRN files, and {} states its own objective", source.name()));
+      fmt::format("`property` is for DRN files, and {} states its own objective", source.name()));
 }
 
 ModelFile interpret(const Source& source, const ReadOptions& options) {

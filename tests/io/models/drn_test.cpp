@@ -121,7 +121,7 @@ TEST(Drn, AnUnsupportedPropertyIsNamed) {
            {"", R"(labels: "init", "goal", "the end", "trap"; reward models: "noise", "steps")"},
            {R"(Pmax=? [ F "gaol" ])", "no state has the label 'gaol'"},
            {R"(Pmax=? [ G "goal" ])", "'always' (G) is not supported"},
-           {R"(Pmax=? [ F<=5 "goal" ])", "--horizon"},
+           {R"(Pmax=? [ F<=5 "goal" ])", "`horizon`"},
            {R"(Pmax=? [ F x=3 ])", "no variables"},
            {R"(P>=0.5 [ F "goal" ])", "threshold"},
            {R"(P=? [ F "goal" ])", "write min or max"},

@@ -170,7 +170,7 @@ class Parser {
     if (token_ == "<" || token_ == ">" || token_ == "[" || token_ == "{" || token_ == "=") {
       fail(
           "a bound on steps or rewards is not supported; for at most H steps, leave it out and "
-          "give --horizon H");
+          "give a `horizon`");
     }
     property_.target = read_either(0);
   }

@@ -181,7 +181,7 @@ class Reduction {
 
 Source property_source(const std::string& given) {
   const bool is_file = given.ends_with(".props") || given.ends_with(".pctl");
-  return is_file ? read_source(given) : Source(given, "--property");
+  return is_file ? read_source(given) : Source(given, "`property`");
 }
 
 }  // namespace
@@ -197,7 +197,7 @@ ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
   const Process process = parse_process(diagnostics);
   if (options.property.empty()) {
     throw InputError(fmt::format(
-        R"({} is a DRN file, so give its objective, such as --property 'Pmax=? [ F "LABEL" ]'; its {})",
+        R"({} is a DRN file, so give its objective, such as `property` 'Pmax=? [ F "LABEL" ]'; its {})",
         diagnostics.source().name(), labels_and_reward_models(process)));
   }
   const Source asked = property_source(options.property);

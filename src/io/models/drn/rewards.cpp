@@ -76,7 +76,7 @@ void make_total_exact(std::vector<double>& rewards, const Process& process,
   if (!property.minimize) {
     return refuse_any(endless,
                       ", which counts as an infinite reward; Pinch solves Rmax only where the "
-                      "target cannot be missed, or with --discount below 1");
+                      "target cannot be missed, or with a `discount` below 1");
   }
   const StateSet hopeful = paths.leading_to(property.target);
   if (undecided[process.initial] && !hopeful[process.initial]) {
@@ -86,7 +86,8 @@ void make_total_exact(std::vector<double>& rewards, const Process& process,
   }
   refuse_any(
       choices_where(process, [&](Index choice) { return endless[choice] && rewards[choice] < 0; }),
-      ", and that step's reward is negative; Pinch solves such a model only with --discount below "
+      ", and that step's reward is negative; Pinch solves such a model only with a `discount` "
+      "below "
       "1");
 
   ChoiceSet free =
@@ -105,12 +106,13 @@ void make_total_exact(std::vector<double>& rewards, const Process& process,
   }
   refuse_any(paths.endless(free),
              " at no cost, which would pass for cheap although it counts as infinite; give those "
-             "steps a cost, or solve with --discount below 1");
+             "steps a cost, or solve with a `discount` below 1");
   diagnostics.warn(
       offset_of(charged.value_or(*first_free)),
-      fmt::format("missing the target counts as infinite, so free steps that only wait or stay in "
-                  "a dead end, as here, now cost {}; that changes the optimum only with --horizon",
-                  charge));
+      fmt::format(
+          "missing the target counts as infinite, so free steps that only wait or stay in "
+          "a dead end, as here, now cost {}; that changes the optimum only with a `horizon`",
+          charge));
 }
 
 }  // namespace pinch::drn

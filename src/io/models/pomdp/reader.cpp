@@ -24,7 +24,7 @@ struct ForeignFormat {
 constexpr std::array<ForeignFormat, 5> kForeignFormats{
     {{"endmodule", "the PRISM language",
       "export it with 'prism MODEL.prism -exportmodel MODEL.drn', and give Pinch that file and a "
-      "--property"},
+      "`property`"},
      {"@nr_states", "the DRN format", "only // comments may stand before its '@type'"},
      {"pvariables", "RDDL"},
      {"(define", "PDDL"},
