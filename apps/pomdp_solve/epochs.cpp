@@ -7,7 +7,7 @@
 #include "bounds/safest_action.hpp"
 #include "exact/pruning/excess.hpp"
 #include "exact/pruning/prune.hpp"
-#include "solvers/exact/goals.hpp"
+#include "model/goals.hpp"
 #include "solvers/exact/point_backups.hpp"
 
 namespace pinch {
@@ -89,7 +89,7 @@ Epochs::Epochs(const Model& model, ExactRun& exact, const StopRule& stopping)
     : model_(&model), exact_(&exact), criterion_(stopping.criterion) {
   const Request& request = exact.run().request();
   const double discount = model.discount();
-  if (discount == 1 && !request.horizon) find_goals(model);
+  if (discount == 1 && !request.horizon) require_finite_total(model);
 
   // What one step may lose follows the finest of the rewards, so no penalty can raise it. It is the
   // same at any horizon, so that chained runs give the vectors of one long run.

@@ -58,6 +58,10 @@ struct Proven {
 /// its look-ahead through the weights. What either misses by rounding is charged, for every step to
 /// come, to the result. The model is taken as read, in doubles.
 ///
+/// At discount 1 without a horizon nothing can be charged. Instead a positive lower value, and a
+/// negative upper one, must hold with room to spare, which shows that they fade as an episode goes
+/// on. An upper value that is not negative may miss by rounding, as a free cycle leaves no room.
+///
 /// Returns the bounds that are proven, or throws `Refuted` if they miss the claimed ones by more
 /// than rounding or 0.5% of the gap.
 Proven verify(const Model& model, const Certificate& certificate);

@@ -2,51 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "model/goals.hpp"
 #include "model/outcome_rewards.hpp"
 
 namespace pinch {
-namespace {
-
-/// Marks the states from which no action leads, however indirectly, to any reward or cost.
-std::vector<char> states_without_future(const Model& model) {
-  std::vector<char> over(model.states(), 1);
-  std::vector<Index> pending;
-  const auto mark_live = [&](Index state) {
-    if (over[state] != 0) pending.push_back(state);
-    over[state] = 0;
-  };
-  for (Index action = 0; action < model.actions(); ++action) {
-    for (Index state = 0; state < model.states(); ++state) {
-      if (model.reward(action, state) != 0 || reward_varies(model.data(), action, state))
-        mark_live(state);
-    }
-  }
-
-  // The moves out of the remaining states, grouped by the state reached.
-  const auto for_each_move = [&](const auto& visit) {
-    for (Index state = 0; state < model.states(); ++state) {
-      for (Index action = 0; over[state] != 0 && action < model.actions(); ++action) {
-        for (const Entry& next : model.transitions(action, state)) visit(state, next.index);
-      }
-    }
-  };
-  std::vector<Index> begins(std::size_t{model.states()} + 1);
-  for_each_move([&](Index, Index next) { ++begins[next]; });
-  std::partial_sum(begins.begin(), begins.end(), begins.begin());
-  std::vector<Index> sources(begins.back());
-  for_each_move([&](Index state, Index next) { sources[--begins[next]] = state; });
-
-  while (!pending.empty()) {
-    const Index state = pending.back();
-    pending.pop_back();
-    for (Index move = begins[state]; move < begins[state + 1]; ++move) mark_live(sources[move]);
-  }
-  return over;
-}
-
-}  // namespace
 
 World::World(const Model& model)
     : model_(&model),
@@ -54,7 +14,7 @@ World::World(const Model& model)
       transitions_(model.data().transitions),
       emissions_(model.data().emissions),
       root_of_visible_(model.data().visible_values),
-      over_(states_without_future(model)) {
+      over_(goal_states(model)) {
   for (Index root = 0; root < model.roots().size(); ++root) {
     root_of_visible_[model.visible_part(model.roots()[root].belief[0].index)] = root;
   }

@@ -33,7 +33,7 @@ class World {
   }
 
   /// Whether nothing more can be gained or lost from here, whatever is done.
-  bool over(Index state) const { return over_[state] != 0; }
+  bool over(Index state) const { return over_[state]; }
   bool over(SparseView belief) const;
 
  private:
@@ -42,7 +42,7 @@ class World {
   MatrixSampler transitions_;
   MatrixSampler emissions_;
   std::vector<Index> root_of_visible_;
-  std::vector<char> over_;
+  std::vector<bool> over_;
 };
 
 /// The most steps of an undiscounted episode, unless the caller sets another number.

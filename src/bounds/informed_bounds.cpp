@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/iteration.hpp"
 #include "base/parallel.hpp"
 #include "base/sweep_abandoned.hpp"
+#include "model/goals.hpp"
 #include "policy/controller.hpp"
 
 namespace pinch {
@@ -32,6 +34,12 @@ inline double backed_up_through_loop(const Model& model, Index action, Index sta
   }
   const double value = model.reward(action, state) + model.discount() * elsewhere;
   return stay == 0 ? value : value / (1 - model.discount() * stay);
+}
+
+std::vector<double> last_values(const Model& model, std::span<const double> terminal) {
+  std::vector<double> values(model.states());
+  std::ranges::copy(terminal, values.begin());
+  return values;
 }
 
 bool changes_nothing(const Model& model, Index action) {
@@ -85,15 +93,17 @@ RowTable look_ahead(const Model& model, std::span<const double> later) {
   return table;
 }
 
-/// Leaves the remaining values as they are once `stopped`: one step can take long on a dense model.
-void informed_step(const Model& model, const RowTable& later, RowTable& out,
-                   PerThread<RowTable::Outcomes>& scratch, const std::function<bool()>& stopped) {
+/// For the states from `begin` to `end`; `best` has the largest of each row of `later`. Leaves the
+/// remaining values as they are once `stopped`: one step can take long on a dense model.
+void informed_step(const Model& model, const RowTable& later, std::span<const double> best,
+                   Index begin, Index end, RowTable& out, PerThread<RowTable::Outcomes>& scratch,
+                   const std::function<bool()>& stopped) {
   constexpr Index kActionsPerPoll = 64;
-  const std::vector<double> best = best_by_state(later);
-  parallel_for(model.states(), kStatesPerJob / 8, [&](Index state) {
+  parallel_for(end - begin, kStatesPerJob / 8, [&](Index offset) {
+    const Index state = begin + offset;
     RowTable::Outcomes& outcomes = scratch.local();
     for (Index action = 0; action < model.actions(); ++action) {
-      if (action % kActionsPerPoll == 0 && stopped()) return;
+      if ((offset * model.actions() + action) % kActionsPerPoll == 0 && stopped()) return;
       // A certain next state leaves nothing to be told late.
       out[state][action] =
           model.transitions(action, state).size() == 1
@@ -115,10 +125,9 @@ std::vector<double> best_by_state(const RowTable& table) {
 }
 
 ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
-                        const Precision& precision) {
+                        const Precision& precision, std::span<const double> terminal) {
   ActionValues bound;
-  std::vector<double> values =
-      horizon ? std::vector<double>(model.states()) : solve_mdp(model, precision);
+  std::vector<double> values = horizon ? last_values(model, terminal) : solve_mdp(model, precision);
   for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
     if (stage > 0) values = best_by_state(bound.back());
     bound.push_back(look_ahead(model, values));
@@ -127,8 +136,9 @@ ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
 }
 
 ActionValues fast_informed_bound(const Model& model, std::optional<Index> horizon,
-                                 const Precision& precision) {
-  return inform(model, qmdp_bound(model, horizon, precision), horizon.has_value(), precision);
+                                 const Precision& precision, std::span<const double> terminal) {
+  return inform(model, qmdp_bound(model, horizon, precision, terminal), horizon.has_value(),
+                precision);
 }
 
 ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
@@ -139,7 +149,8 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   const auto stopped = [&] { return precision.stop && precision.stop(); };
   PerThread<RowTable::Outcomes> scratch;
   for (std::size_t stage = 1; stage < bound.size() && !stopped(); ++stage) {
-    informed_step(model, bound[stage - 1], bound[stage], scratch, stopped);
+    informed_step(model, bound[stage - 1], best_by_state(bound[stage - 1]), 0, model.states(),
+                  bound[stage], scratch, stopped);
   }
   if (finite || stopped()) return bound;
 
@@ -147,7 +158,17 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   RowTable later(0, model.actions());
   const auto sweep = [&] {
     later = bound[0];
-    informed_step(model, later, bound[0], scratch, stopped);
+    std::vector<double> best = best_by_state(later);
+    // Each batch sees the new values of those before it, which carries them far through a deep
+    // model.
+    for (Index end = model.states(); end > 0;) {
+      const Index begin = end - std::min<Index>(end, kStatesPerJob);
+      informed_step(model, later, best, begin, end, bound[0], scratch, stopped);
+      for (; end > begin; --end) {
+        std::ranges::copy(bound[0][end - 1], later[end - 1].begin());
+        best[end - 1] = std::ranges::max(later[end - 1]);
+      }
+    }
     if (stopped()) throw SweepAbandoned();
   };
   solve_fixed_point(bound[0].cells(), model.discount(), Side::kAbove, sweep, precision);
@@ -155,6 +176,33 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   std::ranges::transform(bound[0].cells(), first.cells(), bound[0].cells().begin(),
                          std::ranges::min);
   return bound;
+}
+
+std::optional<RowTable> total_reward_bound(const Model& model, RowTable guess, StateSeen seen,
+                                           const Precision& precision) {
+  const std::vector<bool> goals = goal_states(model);
+  // Where the costs never end the values would fall for ever, and any floor is still a bound.
+  const double floor = 2 * std::min(0.0, std::ranges::min(guess.cells()));
+  RowTable::Outcomes outcomes;
+  std::vector<double> best;
+  const auto update = [&](Index state) {
+    for (Index action = 0; action < model.actions(); ++action) {
+      const bool late =
+          seen == StateSeen::kOneStepLate && model.transitions(action, state).size() > 1;
+      const double value =
+          late ? model.reward(action, state) + guess.informed_value(model, action, state, outcomes)
+               : backed_up(model, action, state, best);
+      guess[state][action] = goals[state] ? 0 : with_margin(std::max(value, floor));
+    }
+    best[state] = std::ranges::max(guess[state]);
+  };
+  const auto sweep = [&] {
+    best = best_by_state(guess);
+    for (Index state = model.states(); state-- > 0;) update(state);
+    for (Index state = 0; state < model.states(); ++state) update(state);
+  };
+  if (!bound_total_from_above(guess.cells(), sweep, precision)) return std::nullopt;
+  return guess;
 }
 
 Policy to_policy(const ActionValues& bound, bool finite) {
@@ -171,14 +219,18 @@ Policy to_policy(const ActionValues& bound, bool finite) {
   return policy;
 }
 
-Policy blind_policy(const Model& model, std::optional<Index> horizon, const Precision& precision) {
+Policy blind_policy(const Model& model, std::optional<Index> horizon, const Precision& precision,
+                    std::span<const double> terminal) {
   Policy policy{.blocks = Blocks(model.states()), .finite = horizon.has_value()};
+  double least_terminal = std::min(0.0, std::ranges::min(last_values(model, terminal)));
   for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
-    policy.stages.push_back({.nodes = std::vector<Node>(model.actions()),
-                             .outside = worst_value(model, horizon ? stage + 1 : kInfinity)});
+    least_terminal *= model.discount();
+    policy.stages.push_back(
+        {.nodes = std::vector<Node>(model.actions()),
+         .outside = worst_value(model, horizon ? stage + 1 : kInfinity) + least_terminal});
   }
   parallel_for(model.actions(), 1 + kStatesPerJob / model.states(), [&](Index action) {
-    std::vector<double> values(model.states());
+    std::vector<double> values = last_values(model, terminal);
     if (!horizon) {
       // Right at once wherever the reward does not change along the way.
       for (Index state = 0; state < model.states(); ++state) {

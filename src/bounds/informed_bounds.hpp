@@ -1,8 +1,8 @@
 // The cheap bounds, with one vector per action (Hauskrecht 2000). They start every search.
 //
-// Each takes a horizon, and then has a stage per step as a `Policy` does; without one, the discount
-// must be below one. They are valid however early `precision` stops them, which they ask
-// from any thread; once it says so, it must go on saying so.
+// Each takes a horizon, with perhaps a terminal value for each state, and then has a stage per step
+// as a `Policy` does; without one, the discount must be below one. They are valid however early
+// `precision` stops them, which they ask from any thread; once it says so, it must go on saying so.
 #pragma once
 
 #include <optional>
@@ -22,19 +22,27 @@ std::vector<double> best_by_state(const RowTable& table);
 
 /// Assumes that the state is seen from the next step on.
 ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
-                        const Precision& precision);
+                        const Precision& precision, std::span<const double> terminal = {});
 
 /// The fast informed bound, which assumes that each state is revealed a step late.
 ActionValues fast_informed_bound(const Model& model, std::optional<Index> horizon,
-                                 const Precision& precision);
+                                 const Precision& precision, std::span<const double> terminal = {});
 
 /// Lowers the QMDP bound towards that one, so that the two can have different tolerances.
 ActionValues inform(const Model& model, ActionValues qmdp, bool finite, const Precision& precision);
+
+enum class StateSeen { kAtOnce, kOneStepLate };
+
+/// Takes the QMDP or the informed bound from a discount just below 1 to 1, where the model's total
+/// must be finite. Returns nothing if it is stopped first.
+std::optional<RowTable> total_reward_bound(const Model& model, RowTable guess, StateSeen seen,
+                                           const Precision& precision);
 
 /// The same bound as vectors without links.
 Policy to_policy(const ActionValues& bound, bool finite);
 
 /// For each action, the controller that repeats it, with its earned value.
-Policy blind_policy(const Model& model, std::optional<Index> horizon, const Precision& precision);
+Policy blind_policy(const Model& model, std::optional<Index> horizon, const Precision& precision,
+                    std::span<const double> terminal = {});
 
 }  // namespace pinch

@@ -77,7 +77,7 @@ double LowerBound::look_up(std::span<const Successor> successors, Index stage,
 
 double LowerBound::action_value(SparseView belief, Index stage, Index action,
                                 std::vector<Lookup>& lookups, Workspace& workspace) const {
-  const double reward = dot(belief, model_->rewards(action));
+  const double reward = immediate_value(belief, stage, action);
   if (next_stage(stage) == kNone) return reward;
   const std::span<const Successor> successors = workspace.updater.successors(belief, action);
   lookups.resize(successors.size());
@@ -89,7 +89,7 @@ Node LowerBound::make_node(SparseView belief, Index stage, Index action,
   Node node{.action = action, .block = blocks_->block_of(belief)};
   if (next_stage(stage) == kNone) {
     for (const Index state : blocks_->states(node.block)) {
-      node.values.push_back(model_->reward(action, state));
+      node.values.push_back(policy_.stages[0].nodes[action].values[state]);
     }
     return node;
   }

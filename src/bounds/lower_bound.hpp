@@ -42,6 +42,7 @@ class LowerBound {
   /// the number of stages. `upper` only keeps the scans precise.
   LowerBound(const Model& model, const Blocks& blocks, Policy seed, const ActionValues& upper);
 
+  bool finite() const { return policy_.finite; }
   Index next_stage(Index stage) const { return stage_after(stage, policy_.finite); }
 
   /// Brings a lookup up to date, and returns its value.
@@ -50,6 +51,12 @@ class LowerBound {
   /// The same for each successor, at that stage. Returns their expected value.
   double look_up(std::span<const Successor> successors, Index stage, std::span<Lookup> lookups,
                  Workspace& workspace) const;
+
+  /// The action's reward; at the last step of a horizon, with the terminal values that follow.
+  double immediate_value(SparseView belief, Index stage, Index action) const {
+    return dot(belief,
+               next_stage(stage) == kNone ? node(action, 0).values : model_->rewards(action));
+  }
 
   /// The value of an action at a belief. `lookups` gets or keeps one entry per successor.
   double action_value(SparseView belief, Index stage, Index action, std::vector<Lookup>& lookups,

@@ -7,6 +7,7 @@
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
 #include "pinch/certificate.hpp"
+#include "policy/controller.hpp"
 
 namespace pinch::proof {
 namespace {
@@ -18,7 +19,13 @@ class LowerProof {
     const RoundUp rounding;
     for (std::size_t stage = 0; stage < steps.size(); ++stage) {
       double& outside = policy_.stages[stage].outside;
-      outside = std::min(outside, product_down(std::min(0.0, model.min_reward()), steps[stage]));
+      outside = std::min(
+          outside, model.min_reward() < 0 ? product_down(model.min_reward(), steps[stage]) : 0);
+    }
+    if (steps_ < kInfinity) return;
+    for (Node& node : policy_.stages[0].nodes) {
+      std::ranges::replace_if(
+          node.values, [](double value) { return value <= kEndlessLoss; }, -kInfinity);
     }
   }
 
@@ -32,7 +39,8 @@ class LowerProof {
         double worth = 0;
         for (const Mass& mass : part) {
           const double value = value_of(&node, mass.state, policy_.stages.back());
-          worth = sum_down(worth, product_down(mass.least, sum_down(value, -(miss * steps_))));
+          worth = sum_down(
+              worth, product_down(mass.least, sum_down(value, miss == 0 ? 0 : -(miss * steps_))));
         }
         best = std::max(best, worth);
       }
@@ -92,7 +100,12 @@ class LowerProof {
     double largest = 0;
     for (std::size_t position = 0; position < earned.size(); ++position) {
       double& value = node.values[position];
-      if (beyond_rounding(value - earned[position], earned[position], small)) {
+      if (value == -kInfinity) continue;
+      // Without a discount, a reward that is promised but never collected would pass for earned.
+      const bool unearned =
+          steps_ < kInfinity ? beyond_rounding(value - earned[position], earned[position], small)
+                             : value > earned[position] || (value > 0 && value == earned[position]);
+      if (unearned) {
         throw Refuted(fmt::format("a node that takes action {} claims {} in state {}, but earns {}",
                                   model_.data().actions[node.action], value,
                                   model_.data().states[policy_.blocks.states(node.block)[position]],

@@ -37,7 +37,7 @@ class UpperProof {
     for (const std::vector<Mass>& part : start_parts(model_)) {
       total += best_bound(part, proof_.policy.stages.size() - 1, *weights++, scratch);
     }
-    return total + miss * steps_ * sum(model_.start());
+    return miss == 0 ? total : total + miss * steps_ * sum(model_.start());
   }
 
  private:
@@ -191,13 +191,16 @@ class UpperProof {
     double largest = 0;
     for (std::size_t place = 0; place < claims_.size(); ++place) {
       const double miss = needed[place] - claims_[place];
-      if (miss <= 0) continue;
-      if (beyond_rounding(miss, needed[place], small)) {
+      // Without a discount, a free cycle could hold any bound below zero that needed no margin.
+      const bool needs_margin = steps_ == kInfinity && claims_[place] < -small;
+      if (miss < 0 || (miss == 0 && !needs_margin)) continue;
+      if (needs_margin || beyond_rounding(miss, needed[place], small)) {
         throw Refuted(
             fmt::format("action {} is bounded by {} at belief {}, but its weights give {}",
                         model_.data().actions[place % model_.actions()], claims_[place],
                         place / model_.actions(), needed[place]));
       }
+      if (steps_ == kInfinity) continue;
       largest = std::max(largest, miss);
       claims_[place] = needed[place];
     }

@@ -23,6 +23,7 @@ std::vector<double> weights_of_steps(const Model& model, const Policy& policy) {
     }
   }
   const double growth = model.discount() * moved * seen;
+  if (!policy.finite && model.discount() == 1) return {kInfinity};
   if (!policy.finite && growth >= 1) throw Refuted("the discount leaves the value unbounded");
   std::vector<double> weights{policy.finite ? 1 : 1 / -(growth - 1)};
   while (weights.size() < policy.stages.size()) weights.push_back(1 + growth * weights.back());
@@ -47,10 +48,11 @@ double typical_size(const Certificate& certificate) {
 Proven verify(const Model& model, const Certificate& certificate) {
   check_structure(model, certificate);
   const std::vector<double> steps = weights_of_steps(model, certificate.policy);
-  const double allowed = std::max(0.005 * (certificate.upper - certificate.lower),
-                                  1e-11 * typical_size(certificate) * steps.back());
-  const double small = allowed / 2 / steps.back();
-
+  // Without a discount no miss can be charged, and all that is let pass is rounding.
+  const bool total = steps.back() == kInfinity;
+  const double rounding = 1e-11 * typical_size(certificate) * (total ? 1 : steps.back());
+  const double allowed = std::max(0.005 * (certificate.upper - certificate.lower), rounding);
+  const double small = total ? rounding / 100 : allowed / 2 / steps.back();
   const Proven proven{proof::prove_lower(model, certificate.policy, steps, small),
                       proof::prove_upper(model, certificate, steps, small)};
   if (proven.lower < certificate.lower - allowed || proven.upper > certificate.upper + allowed) {

@@ -27,6 +27,24 @@ std::vector<std::size_t> batch_ends(const Stage& controller, std::span<const Ind
   return ends;
 }
 
+/// Appends, for each state, a little under the discounted number of steps for which it and the node
+/// stay the same. The cap keeps rounding from being stretched too.
+void count_repeats(const Model& model, const Node& node, Index id, std::span<const Index> states,
+                   std::vector<float>& repeats) {
+  constexpr double kMostRepeats = 100;
+  const bool loops = std::ranges::count(node.links, id, &Link::node) > 0;
+  for (const Index state : states) {
+    const double stay = loops ? value_at(model.transitions(node.action, state), state) : 0;
+    double same_node = 0;
+    for (const auto& [observation, chance] :
+         stay > 0 ? model.emissions(node.action, state) : SparseView()) {
+      if (node.next(observation) == id) same_node += chance;
+    }
+    const double leaving = std::max(1 - model.discount() * stay * same_node, 1 / kMostRepeats);
+    repeats.push_back(static_cast<float>(std::max(1.0, (1 - 1e-6) / leaving)));
+  }
+}
+
 }  // namespace
 
 ControllerSweep::ControllerSweep(const Model& model, const Blocks& blocks, Stage& controller,
@@ -36,6 +54,7 @@ ControllerSweep::ControllerSweep(const Model& model, const Blocks& blocks, Stage
   for (const Index id : order) {
     Node& node = *nodes_.emplace_back(&controller.nodes[id]);
     node.values.resize(blocks.states(node.block).size());
+    count_repeats(model, node, id, blocks.states(node.block), repeats_);
     firsts_.push_back(firsts_.back() + node.values.size());
   }
   values_.reserve(firsts_.back());
@@ -52,6 +71,13 @@ ControllerSweep::ControllerSweep(const Model& model, const Blocks& blocks, Stage
 void ControllerSweep::publish(std::size_t begin, std::size_t end) {
   for (std::size_t place = begin; place < end; ++place) {
     std::ranges::copy(values_of(place), nodes_[place]->values.begin());
+  }
+}
+
+void ControllerSweep::repeat_self_loops(const Node& node, std::size_t first,
+                                        std::span<double> out) const {
+  for (std::size_t place = 0; place < out.size(); ++place) {
+    out[place] += (repeats_[first + place] - 1.0) * (out[place] - node.values[place]);
   }
 }
 

@@ -26,6 +26,10 @@ class ControllerSweep {
 
   void sweep(const Update& update);
 
+  /// For an update that has backed a node up: stretches each change as if the backup were repeated
+  /// for as long as the node and the state both stay the same.
+  void repeat_self_loops(const Node& node, std::size_t first, std::span<double> out) const;
+
   /// Copies `values()` into the nodes.
   void publish() { publish(0, nodes_.size()); }
 
@@ -38,6 +42,7 @@ class ControllerSweep {
   std::vector<Node*> nodes_;
   std::vector<double> values_;
   std::vector<std::size_t> firsts_{0};
+  std::vector<float> repeats_;  ///< By value; 1 where there is no self-loop.
   /// Later batches see the new values of earlier ones; within a batch, threads share the work.
   std::vector<std::size_t> batch_ends_;
   std::size_t grain_;

@@ -97,9 +97,10 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
       std::ranges::stable_partition(order, [&](Index id) { return links_in[id] > 0; });
 
   ControllerSweep loops(model, blocks, controller, {order.begin(), chains.begin()});
-  const ControllerSweep::Update back_up = [&](Backup& backup, const Node& node,
-                                              std::size_t /*first*/, std::span<double> out) {
+  const ControllerSweep::Update back_up = [&](Backup& backup, const Node& node, std::size_t first,
+                                              std::span<double> out) {
     backup.values(node, controller, out);
+    loops.repeat_self_loops(node, first, out);
   };
   const double error = solve_fixed_point(
       loops.values(), model.discount(), Side::kBelow, [&] { loops.sweep(back_up); }, precision);

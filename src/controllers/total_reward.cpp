@@ -5,7 +5,10 @@
 #include <cmath>
 
 #include "base/iteration.hpp"
+#include "bounds/safest_action.hpp"
 #include "controllers/controller_sweep.hpp"
+#include "controllers/policy_value.hpp"
+#include "model/goals.hpp"
 #include "policy/controller.hpp"
 
 namespace pinch {
@@ -94,9 +97,11 @@ class TotalReward {
     const auto update = [&](Backup& backup, const Node& node, std::size_t first,
                             std::span<double> out) {
       backup.values(node, controller_, out);
-      for (double& value : out) {
-        value = passing_[first++] ? value - charge - kRelativeCharge * std::abs(value) : 0;
+      for (std::size_t place = 0; place < out.size(); ++place) {
+        const double charged = out[place] - charge - kRelativeCharge * std::abs(out[place]);
+        out[place] = passing_[first + place] ? charged : 0;
       }
+      sweep_.repeat_self_loops(node, first, out);
     };
     while (!stopped_) {
       const Residual residual = iterate(sweep_.values(), [&] { sweep_.sweep(update); },
@@ -121,6 +126,25 @@ class TotalReward {
 bool evaluate_total_reward(const Model& model, const Blocks& blocks, Stage& controller,
                            const Precision& precision) {
   return TotalReward(model, blocks, controller, precision).evaluate();
+}
+
+void evaluate_with_discount(const Model& discounted, Policy& policy, const Precision& precision) {
+  Stage& stage = policy.stages[0];
+  stage.outside = worst_value(discounted, kInfinity);
+  for (Node& node : stage.nodes) {
+    for (double& value : node.values) value = std::max(value, stage.outside);
+  }
+  evaluate_controller(discounted, policy.blocks, stage, precision);
+}
+
+Policy hopeless_policy(const Model& model) {
+  const double worst = worst_value(model, kInfinity);
+  Node node = SafestAction(model).node(model, worst);
+  const std::vector<bool> goals = goal_states(model);
+  for (Index state = 0; state < model.states(); ++state) {
+    if (goals[state]) node.values[state] = 0;
+  }
+  return stationary_policy(model.states(), {std::move(node)});
 }
 
 std::optional<double> finite_start_value(const Policy& policy, const Model& model) {

@@ -15,6 +15,13 @@ namespace pinch {
 bool evaluate_total_reward(const Model& model, const Blocks& blocks, Stage& controller,
                            const Precision& precision);
 
+/// The other way: gives a controller that has total values its earned ones in a discounted model.
+void evaluate_with_discount(const Model& discounted, Policy& policy, const Precision& precision);
+
+/// One node that promises nothing, for a run that has found no policy whose rewards are sure to
+/// stop.
+Policy hopeless_policy(const Model& model);
+
 /// The value at the start, unless the rewards may never stop from there.
 std::optional<double> finite_start_value(const Policy& policy, const Model& model);
 

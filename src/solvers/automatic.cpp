@@ -10,6 +10,7 @@
 #include "pinch/errors.hpp"
 #include "solvers/exact/exact_methods.hpp"
 #include "solvers/pinch/pinch.hpp"
+#include "solvers/shared/horizon.hpp"
 
 namespace pinch {
 namespace {
@@ -72,14 +73,8 @@ Result search_around_exact_try(const Model& model, Run& run, std::uint64_t work)
 
 Result solve_automatically(const Model& model, Run& run) {
   const Request& request = run.request();
-  const bool needs_exact =
-      !request.terminal_values.empty() || (model.discount() == 1 && !request.horizon);
-  const bool needs_pinch = request.certify || request.resume;
-  if (needs_exact && needs_pinch) {
-    throw InputError("a certificate cannot cover terminal values, or discount 1 without a horizon");
-  }
-
-  if (needs_exact) return run_exact(model, run, {});
+  const bool needs_pinch = request.certify || request.resume || negligible_tail(model, request);
+  if (request.terminal_values.size() > 1 && !needs_pinch) return run_exact(model, run, {});
   if (needs_pinch) return run_pinch(model, run);
 
   // An exact policy is small, readable and right at every belief, so it gets the first try. A
@@ -97,10 +92,8 @@ Result solve_automatically(const Model& model, Run& run) {
 }  // namespace
 
 Method automatic_method() {
-  MethodTraits traits = pinch_method().traits;
-  traits.terminal_values = traits.undiscounted = true;
   return {"auto", "The default: incprune where that is quick or needed, and otherwise pinch.",
-          traits, solve_automatically};
+          pinch_method().traits, solve_automatically};
 }
 
 }  // namespace pinch

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "model/goals.hpp"
 #include "pinch/belief.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/resources.hpp"
@@ -24,6 +25,7 @@
 #include "solvers/search/hsvi.hpp"
 #include "solvers/search/sarsop.hpp"
 #include "solvers/search/sawtooth_search.hpp"
+#include "solvers/shared/horizon.hpp"
 
 namespace pinch {
 namespace {
@@ -41,20 +43,6 @@ void require(const Method& method, bool MethodTraits::*trait, std::string_view w
   throw InputError(
       fmt::format("method {} does not take {}; these do: {}", method.name, what,
                   names_of([&](const MethodTraits& traits) { return traits.*trait; })));
-}
-
-/// Every method keeps at least a few vectors per action for each step.
-void require_room_for_horizon(const Model& model, const Request& request) {
-  constexpr double kMegabyte = 1 << 20;
-  const double per_action = 32.0 * model.states() + 8.0 * model.observations() + 256;
-  const double needed = per_action * model.actions() * *request.horizon;
-  const auto room = static_cast<double>(request.limits.memory_bytes.value_or(usable_bytes()));
-  if (needed <= room) return;
-  throw InputError(fmt::format(
-      "a policy for each of {} steps needs at least {:.0f} MB, but the memory limit is {:.0f} MB; "
-      "shorten the horizon{}",
-      *request.horizon, needed / kMegabyte, room / kMegabyte,
-      model.discount() < 1 ? ", or solve without one" : ""));
 }
 
 /// What a file's reader or an option's parser would have refused, had the request come that way.
@@ -118,13 +106,19 @@ void check_request(const Model& model, const Method& method, const Request& requ
   if (!request.terminal_values.empty()) {
     require(method, &MethodTraits::terminal_values, "terminal values");
   }
+  if (!request.terminal_values.empty() && (request.certify || request.resume)) {
+    throw InputError("a certificate cannot cover terminal values");
+  }
   if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
-  if (request.certify || request.resume)
-    require(method, &MethodTraits::certificates, "certificates");
+  if (request.certify || request.resume) require(method, &MethodTraits::certificates, "certificates");
   if (request.horizon) {
     if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
     require(method, &MethodTraits::horizon, "a horizon");
-    require_room_for_horizon(model, request);
+    // Only the search does without a few vectors per action for each step.
+    if (!method.traits.certificates || !negligible_tail(model, request)) {
+      const double per_action = 32.0 * model.states() + 8.0 * model.observations() + 256;
+      require_room_for_horizon(model, request, per_action * model.actions());
+    }
   } else if (model.discount() == 1 && !method.traits.undiscounted) {
     throw DiscountError(fmt::format(
         "method {} cannot take discount 1 without a horizon; give a `horizon` or a `discount` "
@@ -141,6 +135,7 @@ void check_request(const Model& model, const Method& method, const Request& requ
 Result solve(const Model& model, const Method& method, Request request) {
   check_request(model, method, request);
   Run run(model, std::move(request));
+  if (model.discount() == 1 && !run.request().horizon) require_finite_total(model);
   Result result = method.solve(model, run);
   if (result.method.empty()) result.method = method.name;
   result.seconds = run.seconds();

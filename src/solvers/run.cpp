@@ -146,8 +146,12 @@ Result Run::finish(Policy policy, Bounds bounds, StopReason otherwise) const {
     bounds.upper = std::max(*bounds.lower, *bounds.upper);
   }
   result.bounds = bounds;
-  result.stop_reason =
-      close_enough(bounds) ? StopReason::kConverged : limit_met().value_or(otherwise);
+  // A default gap that has been tightened is worth trying for, but missing that is no failure.
+  const bool by_default = !request_.limits.gap && !request_.limits.relative_gap;
+  const bool reached =
+      close_enough(bounds) || (by_default && !limit_met() && otherwise == StopReason::kStalled &&
+                               bounds.gap().value_or(kInfinity) <= default_gap_.at(bounds, steps_));
+  result.stop_reason = reached ? StopReason::kConverged : limit_met().value_or(otherwise);
   return result;
 }
 

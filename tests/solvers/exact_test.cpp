@@ -5,6 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "bounds/informed_bounds.hpp"
+#include "model/goals.hpp"
 #include "pinch/model_file.hpp"
 #include "solvers/exact/exact_methods.hpp"
 #include "support/paths.hpp"
@@ -349,7 +350,7 @@ TEST(ExactUndiscounted, PaysToLeaveWhereWaitingIsCheap) {
 
 std::string refusal(const Model& model) {
   try {
-    solve(model, {});
+    require_finite_total(model);
   } catch (const DiscountError& error) {
     return error.what();
   }
@@ -360,12 +361,12 @@ TEST(ExactUndiscounted, RefusesAValueThatIsNotFinite) {
   const auto says = [](const Model& model, const std::string& cause) {
     return refusal(model).find(cause) != std::string::npos;
   };
-  EXPECT_TRUE(
-      says(project_model("tests/cases/err_discount_1_unbounded.pomdp"), "no state is absorbing"));
-  EXPECT_TRUE(
-      says(episodic_tiger("R: listen : left : * : * 1\n"), "mounting up from state 'left'"));
+  EXPECT_TRUE(says(project_model("tests/cases/err_discount_1_unbounded.pomdp"),
+                   "keep mounting up along the cycle"));
+  EXPECT_TRUE(says(episodic_tiger("R: listen : left : * : * 1\n"),
+                   "along the cycle left (listen) -> left"));
   EXPECT_TRUE(says(episodic_tiger("T: listen\n0 1 0\n1 0 0\n0 0 1\nR: listen : left : * : * 2\n"),
-                   "mounting up"));
+                   "grows or swings"));
   EXPECT_TRUE(says(episodic_tiger("T: * : left 1 0 0\nR: * : left : * : * -1\n"), "sure to reach"));
 }
 

@@ -65,7 +65,7 @@ TEST(StoppingWithoutDiscount, AtAnyCheckOnTwoThreads) {
   const Model model = read_model(test::project_file("tests/cases/discount_1_goal.pomdp")).model;
   for (const Method& method : all_methods()) {
     if (!method.traits.undiscounted) continue;
-    const Bounds known = solve(model, method, {}).bounds;
+    const Bounds known = solve(model, find_method("incprune"), {}).bounds;
     for (int allowed = 0; allowed < 30; ++allowed) {
       SCOPED_TRACE(testing::Message() << method.name << " after " << allowed);
       std::atomic<int> checks = 0;

@@ -2,21 +2,21 @@
 
 #include <utility>
 
+#include "model/goals.hpp"
+
 namespace pinch {
 namespace {
 
-std::unique_ptr<const Model> discounted_copy(const Model& model) {
+std::unique_ptr<const Model> discounted_if_need_be(const Model& model) {
   if (model.discount() < 1) return nullptr;
-  ModelData data = model.data();
-  data.discount = 0.999;
-  return std::make_unique<const Model>(std::move(data));
+  return std::make_unique<const Model>(with_discount(model, 0.999));
 }
 
 }  // namespace
 
 PlannerContext::PlannerContext(const Model& original, PlannerOptions planner_options)
     : options(std::move(planner_options)),
-      discounted(discounted_copy(original)),
+      discounted(discounted_if_need_be(original)),
       model(discounted ? *discounted : original),
       world(model),
       depth(options.depth.value_or(steps_to_fade(model.discount(), 0.01, 1000))) {

@@ -4,6 +4,9 @@
 
 #include "bounds/informed_bounds.hpp"
 #include "bounds/safest_action.hpp"
+#include "controllers/total_reward.hpp"
+#include "solvers/shared/horizon.hpp"
+#include "solvers/shared/total_bound.hpp"
 
 namespace pinch {
 namespace {
@@ -30,16 +33,24 @@ Result solve_baws(const Model& model, Run& run) {
 }
 
 Result solve_blind(const Model& model, Run& run) {
-  return one_sided(model, run, blind_policy(model, run.request().horizon, run.precision()),
+  return one_sided(model, run,
+                   blind_policy(model, run.request().horizon, run.precision(),
+                                first_terminal_values(run.request())),
                    Side::kBelow);
 }
 
-template <auto kBound>
+template <StateSeen kSeen>
 Result solve_upper(const Model& model, Run& run) {
   const std::optional<Index> horizon = run.request().horizon;
-  return one_sided(model, run,
-                   to_policy(kBound(model, horizon, run.precision()), horizon.has_value()),
-                   Side::kAbove);
+  if (model.discount() == 1 && !horizon) {
+    std::optional<RowTable> bound = total_upper_bound(model, run, kSeen, run.precision().stop);
+    if (!bound) return run.finish(hopeless_policy(model), {});
+    return one_sided(model, run, to_policy({std::move(*bound)}, false), Side::kAbove);
+  }
+  const auto find = kSeen == StateSeen::kAtOnce ? qmdp_bound : fast_informed_bound;
+  const ActionValues bound =
+      find(model, horizon, run.precision(), greatest_terminal_values(run.request()));
+  return one_sided(model, run, to_policy(bound, horizon.has_value()), Side::kAbove);
 }
 
 }  // namespace
@@ -54,22 +65,22 @@ Method baws_method() {
 Method blind_method() {
   return {"blind",
           "Lower bound from repeating one action; shows what observing is worth.",
-          {.lower_bound = true, .horizon = true},
+          {.lower_bound = true, .horizon = true, .terminal_values = true},
           solve_blind};
 }
 
 Method qmdp_method() {
   return {"qmdp",
           "Upper bound from full observability; its policy never gathers information.",
-          {.upper_bound = true, .horizon = true},
-          solve_upper<qmdp_bound>};
+          {.upper_bound = true, .horizon = true, .terminal_values = true, .undiscounted = true},
+          solve_upper<StateSeen::kAtOnce>};
 }
 
 Method fib_method() {
   return {"fib",
           "The fast informed upper bound; tighter than qmdp, and nearly as quick.",
-          {.upper_bound = true, .horizon = true},
-          solve_upper<fast_informed_bound>};
+          {.upper_bound = true, .horizon = true, .terminal_values = true, .undiscounted = true},
+          solve_upper<StateSeen::kOneStepLate>};
 }
 
 }  // namespace pinch

@@ -13,9 +13,11 @@
 #include "controllers/node_backups.hpp"
 #include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
+#include "controllers/total_reward.hpp"
 #include "pinch/errors.hpp"
 #include "policy/controller.hpp"
 #include "solvers/controllers/unroll.hpp"
+#include "solvers/shared/total_bound.hpp"
 
 namespace pinch {
 namespace {
@@ -181,6 +183,24 @@ class Shrinker {
                  [this] { return run_.cut_short(); }};
 };
 
+/// Shrinks just below discount 1. Returns the controller's total, if its rewards are sure to stop.
+std::optional<double> shrink_total(const Model& model, Run& run, Policy& policy, Index most_nodes,
+                                   double most_values) {
+  const Model discounted = with_discount(model, kNearlyOne);
+  if (is_controller(policy))
+    evaluate_with_discount(discounted, policy, {1e3 * run.target_gap(), run.precision().stop});
+  policy = Shrinker(discounted, run, most_nodes, most_values).shrink(std::move(policy));
+  const double value = start_value(policy, discounted);
+  constexpr int kMostSweeps = 20'000;
+  int sweeps = 0;
+  if (!evaluate_total_reward(
+          model, policy.blocks, policy.stages[0],
+          {run.target_gap({value, value}), [&] { return ++sweeps > kMostSweeps; }})) {
+    policy = hopeless_policy(model);
+  }
+  return finite_start_value(policy, model);
+}
+
 /// How many values there is time to work on. It moves in wide steps, so that the time spent on
 /// loading the model does not change the result.
 double affordable_values(std::optional<double> time_limit) {
@@ -202,14 +222,13 @@ std::size_t trim_controller(Policy& policy, const Model& model) {
 
 }  // namespace
 
-void check_shrinkable(const Model& model, const Request& request) {
+void check_shrinkable(const Model& /*model*/, const Request& request) {
   if (request.horizon) {
     throw InputError("`max-nodes` makes a controller that runs for ever, so it takes no `horizon`");
   }
   if (request.certify) {
     throw InputError("`max-nodes` replaces the policy, so no certificate can be written with it");
   }
-  if (model.discount() == 1) throw DiscountError("`max-nodes` needs a discount below 1");
 }
 
 Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
@@ -235,8 +254,13 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     Run run(model, {.limits = std::move(rest)});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.05 * run.request().limits.seconds.value_or(0));
-    result.policy = Shrinker(model, run, most_nodes, most_values).shrink(std::move(result.policy));
-    result.bounds.lower = start_value(result.policy, model);
+    if (model.discount() < 1) {
+      result.policy =
+          Shrinker(model, run, most_nodes, most_values).shrink(std::move(result.policy));
+      result.bounds.lower = start_value(result.policy, model);
+    } else {
+      result.bounds.lower = shrink_total(model, run, result.policy, most_nodes, most_values);
+    }
     if (result.bounds.upper) {
       result.bounds.upper = std::max(result.bounds.upper, result.bounds.lower);
     }
@@ -246,7 +270,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
       result.stop_reason = run.limit_met().value_or(StopReason::kStalled);
     }
   }
-  if (lower) shrunk.value_lost = *lower - result.bounds.lower.value_or(*lower);
+  if (lower && result.bounds.lower) shrunk.value_lost = *lower - *result.bounds.lower;
   return shrunk;
 }
 

@@ -6,16 +6,26 @@
 #include <cmath>
 #include <utility>
 
-#include "bounds/safest_action.hpp"
 #include "controllers/total_reward.hpp"
+#include "model/goals.hpp"
 #include "policy/controller.hpp"
 #include "solvers/exact/discounted.hpp"
 #include "solvers/exact/exact_run.hpp"
-#include "solvers/exact/goals.hpp"
 #include "solvers/exact/point_backups.hpp"
+#include "solvers/shared/total_bound.hpp"
 
 namespace pinch {
 namespace {
+
+struct Goals {
+  std::vector<bool> reached;
+  std::vector<double> ceiling;  ///< By state, at least the value to an agent that sees the state.
+};
+
+Goals find_goals(const Model& model, const Run& run) {
+  return {goal_states(model),
+          best_by_state(*total_upper_bound(model, run, StateSeen::kAtOnce, {}))};
+}
 
 /// The iteration from above.
 class Descent {
@@ -72,13 +82,11 @@ class Descent {
   Index idle_ = 0;
 };
 
-Model with_discount(const Model& model, double discount, EffortBudget& effort) {
+Model discounted_within(EffortBudget& effort, const Model& model, double discount) {
   const std::size_t entries =
       model.data().transitions.nonzeros() + model.data().emissions.nonzeros();
   effort.make_room(2.0 * static_cast<double>(entries + model.data().rewards.size()));
-  ModelData data = model.data();
-  data.discount = discount;
-  return Model(std::move(data));
+  return with_discount(model, discount);
 }
 
 /// Solves the model at a discount just below 1.
@@ -86,7 +94,7 @@ class Discounting {
  public:
   Discounting(const Model& model, double discount, ExactRun& exact)
       : exact_(&exact),
-        model_(with_discount(model, discount, exact.effort())),
+        model_(discounted_within(exact.effort(), model, discount)),
         iteration_(model_, exact) {}
 
   bool finished() const {
@@ -115,14 +123,9 @@ class Undiscounted {
   Undiscounted(const Model& model, ExactRun& exact)
       : model_(&model),
         exact_(&exact),
-        goals_(find_goals(model)),
-        bounds_{.upper = dot(model.start(), goals_.ceiling)} {
-    Node hopeless = SafestAction(model).node(model, kEndlessLoss);
-    for (Index state = 0; state < model.states(); ++state) {
-      if (goals_.reached[state]) hopeless.values[state] = 0;
-    }
-    controller_.nodes = {hopeless};
-  }
+        goals_(find_goals(model, exact.run())),
+        bounds_{.upper = dot(model.start(), goals_.ceiling)},
+        controller_(hopeless_policy(model).stages[0]) {}
 
   Result solve() {
     exact_->attempt([&] { iterate(); });

@@ -4,13 +4,32 @@
 
 #include <fmt/format.h>
 
+#include "controllers/block_controller.hpp"
+#include "controllers/policy_value.hpp"
 #include "policy/controller.hpp"
 
 namespace pinch::pinching {
 
-/// Leaves room for the seeds, and for copies of them at the start.
+/// Leaves room for the seeds. A policy for very many blocks cannot be so small.
 std::size_t AscentSchedule::most_nodes() const {
-  return kMostPolicyNodes - std::min<std::size_t>(state_.model.actions(), kMostPolicyNodes / 2);
+  const std::size_t seeds = std::min<std::size_t>(state_.model.actions(), kMostPolicyNodes / 2);
+  return std::max(kMostPolicyNodes - seeds, tuning::kMostNodesPerBlock * block_nodes_);
+}
+
+void AscentSchedule::try_block_nodes() {
+  Policy policy = state_.lower->seeds();
+  const auto seeds = static_cast<Index>(policy.stages[0].nodes.size());
+  add_block_nodes(state_.model, state_.graph.first_corners()[0], policy);
+  int sweeps = 0;
+  const auto stop = [&] {
+    return ++sweeps > tuning::kMostSettlingSweeps || state_.run.cut_short();
+  };
+  evaluate_controller(state_.model, state_.blocks, policy.stages[0], {tolerance(), stop}, seeds);
+  if (start_value(policy, state_.model) <= state_.lower.start_value()) return;
+  state_.lower->adopt(policy.stages[0], [](Index /*id*/) { return SparseView(); });
+  block_nodes_ = policy.stages[0].nodes.size() - seeds;
+  state_.run.note(
+      fmt::format("a controller with a node for each of {} blocks takes the lead", block_nodes_));
 }
 
 /// Evaluating a few nodes, and copying the seeds.
@@ -32,7 +51,11 @@ void AscentSchedule::earn(double search_work) {
 }
 
 void AscentSchedule::restart() {
-  if (!ascent_) ascent_ = state_.lower.make_ascent();
+  if (!ascent_) {
+    if (state_.blocks.size() > tuning::kManyBlocks) try_block_nodes();
+    state_.lower.start_value();
+    ascent_ = state_.lower.make_ascent();
+  }
   ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), {tolerance(), start_size()});
   state_.run.note(
       fmt::format("the ascent starts again with {} nodes, {:+.1f}% of the gap from the search",
@@ -47,7 +70,8 @@ std::size_t AscentSchedule::start_size() const {
   const std::size_t competing = state_.lower->competing().vectors;
   const std::size_t wanted =
       std::clamp(least_start_size_, competing / tuning::kVectorsPerAscentNode, competing);
-  return std::clamp(wanted, tuning::kFirstAscentNodes, most_nodes() * 3 / 4);
+  return std::clamp(wanted, std::max(tuning::kFirstAscentNodes, 2 * block_nodes_),
+                    most_nodes() * 3 / 4);
 }
 
 void AscentSchedule::move(bool afresh, const SearchPace& pace) {

@@ -36,6 +36,7 @@ class AscentSchedule {
   bool must_catch_up();
   std::size_t most_nodes() const;
   double first_price() const;
+  void try_block_nodes();
   void restart();
   std::size_t start_size() const;
   void move(bool afresh, const SearchPace& pace);
@@ -44,6 +45,7 @@ class AscentSchedule {
   SearchState& state_;
   std::unique_ptr<Ascent> ascent_;
   std::size_t least_start_size_ = 0;
+  std::size_t block_nodes_ = 0;  ///< If a node for each block has taken the lead.
   double last_gain_ = 0;
   int stalls_ = 0;       ///< Steps in a row that were of no use.
   int vain_starts_ = 0;  ///< Since the ascent last had a clear lead.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/iteration.hpp"
+#include "model/twin_actions.hpp"
+
 namespace pinch::pinching {
 namespace {
 
@@ -44,11 +47,14 @@ std::vector<bool> find_certain_states(const Model& model) {
 }  // namespace
 
 BeliefGraph::BeliefGraph(const Model& model, const Blocks& blocks, ActionValues corners,
-                         bool finite)
+                         bool finite, bool folds_corners)
     : model_(&model),
       blocks_(&blocks),
+      discount_(model.discount()),
       finite_(finite),
-      certain_(find_certain_states(model)),
+      folds_corners_(folds_corners),
+      certain_(folds_corners ? find_certain_states(model) : std::vector<bool>()),
+      twins_(first_twins(model, blocks)),
       first_corners_(std::move(corners)),
       sources_end_(first_corners_.size() * model.states()),
       values_(first_corners_.size() * model.states(), model.actions()),
@@ -108,7 +114,7 @@ Mixture BeliefGraph::to_mixture(const Decomposition& parts, const PointSet& set,
                                 Workspace& workspace) const {
   workspace.folded.clear();
   const auto folds = [&](const Entry& part) {
-    return part.value < negligible_ || certain_[part.index];
+    return folds_corners_ && (part.value < negligible_ || certain_[part.index]);
   };
   for (const Entry& part : parts.corners) {
     if (folds(part)) workspace.folded.push_back(part);
@@ -175,7 +181,7 @@ void BeliefGraph::expand(
     const Point& point, Index action, Choice& choice, const LowerBound& lower, Workspace& workspace,
     const std::function<Mixture(const Successor&, double)>& make_mixture) const {
   choice.expanded = true;
-  choice.reward = dot(point.belief, model_->rewards(action));
+  choice.reward = lower.immediate_value(point.belief, point.stage, action);
   if (next_stage(point) == kNone) return;
 
   const auto successors = workspace.lower.updater.successors(point.belief, action);
@@ -206,7 +212,12 @@ double BeliefGraph::value(Choice& choice, std::vector<double>& sums) const {
     edge.upper = best.value;
     future += edge.probability * edge.upper;
   }
-  return choice.reward + model_->discount() * future;
+  return backed_up(choice.reward, future);
+}
+
+double BeliefGraph::backed_up(double reward, double future) const {
+  const double total = reward + discount_ * future;
+  return discount_ == 1 && !finite_ ? with_margin(total) : total;
 }
 
 }  // namespace pinch::pinching

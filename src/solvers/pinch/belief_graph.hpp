@@ -80,7 +80,8 @@ class BeliefGraph {
   };
 
   /// The first points are the corners of each stage, with these bounds.
-  BeliefGraph(const Model& model, const Blocks& blocks, ActionValues corners, bool finite);
+  BeliefGraph(const Model& model, const Blocks& blocks, ActionValues corners, bool finite,
+              bool folds_corners);
 
   Index size() const { return static_cast<Index>(points_.size()); }
   /// The number of points that are not corners.
@@ -92,6 +93,9 @@ class BeliefGraph {
   std::span<Choice> choices(Index id);
   std::span<const double> upper(Index id) const { return values_[id]; }
   Index best_action(Index id) const;
+
+  /// The expanded choice that bounds an action: its own, or that of an action that does the same.
+  Choice* expansion(Index id, Index action);
 
   /// The stage of a point's successors, or `kNone` after the last step of a horizon.
   Index next_stage(const Point& point) const { return stage_after(point.stage, finite_); }
@@ -128,6 +132,11 @@ class BeliefGraph {
   void solve(const Precision& precision);
   /// The same, but forgetting earlier values, so that the present weights account for each.
   void solve_afresh(const Precision& precision);
+  /// Finds bounds at discount 1 from these first bounds and, if that succeeds, calls `use` while
+  /// they stand in for the graph's own. No corner may have been folded.
+  void with_total_bounds(const RowTable& corners, const Precision& precision,
+                         const std::function<void()>& use);
+
   /// Takes a bound on each action that is known from elsewhere.
   void lower_to(Index id, std::span<const double> bounds);
 
@@ -147,6 +156,8 @@ class BeliefGraph {
   void refresh_depths(Index id, std::vector<double>& sums);
   std::vector<Index> changeable_points() const;
   void prefetch_edges(std::span<const Index> coming) const;
+  double backed_up(double reward, double future) const;
+  void bound_waiting(Index id, std::span<double> bounds);
   void look_ahead(std::span<const Index> ids, RowTable& out);
   std::size_t sweep_batch(std::span<const Index> ids) const;
   double sweep(std::span<const Index> ids, const RowTable* caps);
@@ -159,9 +170,12 @@ class BeliefGraph {
 
   const Model* model_;
   const Blocks* blocks_;
+  double discount_;
   bool finite_;
+  bool folds_corners_;
   /// States from which the agent never loses track of the state. Their bounds are exact already.
   std::vector<bool> certain_;
+  std::vector<Index> twins_;
   ActionValues first_corners_;
   SparseVector corner_beliefs_;
   std::deque<Belief> beliefs_;

@@ -3,8 +3,10 @@
 #include <numeric>
 #include <utility>
 
+#include "base/iteration.hpp"
 #include "base/parallel.hpp"
 #include "solvers/pinch/belief_graph.hpp"
+#include <cmath>
 
 namespace pinch::pinching {
 namespace {
@@ -47,6 +49,14 @@ void BeliefGraph::refresh_all_depths() {
   refresh_depths(ids);
 }
 
+Choice* BeliefGraph::expansion(Index id, Index action) {
+  Point& point = points_[id];
+  if (point.choices.empty()) return nullptr;
+  Choice& twin = point.choices[twins_[std::size_t{point.block} * point.choices.size() + action]];
+  if (twin.expanded) return &twin;
+  return point.choices[action].expanded ? &point.choices[action] : nullptr;
+}
+
 /// Newest first.
 std::vector<Index> BeliefGraph::changeable_points() const {
   std::vector<Index> ids;
@@ -69,6 +79,35 @@ void BeliefGraph::prefetch_edges(std::span<const Index> coming) const {
   }
 }
 
+/// A choice that leads straight back to its point would fall by only the discount in each sweep. But
+/// waiting is worth either its reward for ever, or that reward once and then the best other choice.
+void BeliefGraph::bound_waiting(Index id, std::span<double> bounds) {
+  const auto waits = [&](const Choice* choice) {
+    return choice != nullptr && !choice->edges.empty() && std::ranges::all_of(choice->edges, [&](const Edge& edge) {
+      if (!edge.mixture.exact || edge.mixture.points.empty()) return false;
+      const Entry& first = edge.mixture.points[0];
+      return first.index == id && first.value > 1 - 1e-14;
+    });
+  };
+  if (std::ranges::none_of(points_[id].choices, [&](const Choice& choice) { return waits(&choice); })) return;
+
+  double best = -kInfinity;
+  for (Index action = 0; action < bounds.size(); ++action) {
+    const Choice* choice = expansion(id, action);
+    if (!waits(choice)) {
+      best = std::max(best, choice == nullptr ? values_[id][action] : bounds[action]);
+    } else if (choice->reward != 0) {
+      best = std::max(best, choice->reward / (1 - discount_));
+    } else {
+      best = std::max(best, 0.0);
+    }
+  }
+  for (Index action = 0; action < bounds.size() && std::isfinite(best); ++action) {
+    const Choice* choice = expansion(id, action);
+    if (waits(choice)) bounds[action] = backed_up(choice->reward, best);
+  }
+}
+
 /// Fills each row of `out` with the bounds that one point's own edges give, infinite for a choice
 /// that has none. `ids` may run on past the rows.
 void BeliefGraph::look_ahead(std::span<const Index> ids, RowTable& out) {
@@ -78,8 +117,12 @@ void BeliefGraph::look_ahead(std::span<const Index> ids, RowTable& out) {
       std::ranges::fill(out[row], kInfinity);
       std::vector<Choice>& choices = points_[ids[row]].choices;
       for (Index action = 0; action < choices.size(); ++action) {
-        if (choices[action].expanded) out[row][action] = value(choices[action], sums);
+        const Choice* expanded = expansion(ids[row], action);
+        if (expanded == nullptr) continue;
+        const auto twin = static_cast<Index>(expanded - choices.data());
+        out[row][action] = twin == action ? value(choices[action], sums) : out[row][twin];
       }
+      bound_waiting(ids[row], out[row]);
     }
   };
   const std::size_t count = std::min(ids.size(), out.rows());
@@ -192,9 +235,8 @@ void BeliefGraph::solve(const Precision& precision) {
   }
   const RowTable caps = rows_of(ids);
   const auto bound_unexpanded = [&](std::size_t row, std::span<const double> bounds) {
-    const std::vector<Choice>& choices = points_[ids[row]].choices;
     for (Index action = 0; action < model_->actions(); ++action) {
-      if (!choices.empty() && choices[action].expanded) continue;
+      if (expansion(ids[row], action) != nullptr) continue;
       values_[ids[row]][action] = std::min(bounds[action], caps[row][action]);
     }
   };
@@ -204,6 +246,37 @@ void BeliefGraph::solve(const Precision& precision) {
   };
   solve_rows(ids, sweep_all, precision);
   for (std::size_t row = 0; row < ids.size(); ++row) lower_to(ids[row], caps[row]);
+}
+
+void BeliefGraph::with_total_bounds(const RowTable& corners, const Precision& precision,
+                                    const std::function<void()>& use) {
+  const std::vector<Index> ids = changeable_points();
+  RowTable totals = rows_of(ids);
+  RowTable discounted = values_;
+  RowTable first = std::exchange(first_corners_[0], corners);
+  discount_ = 1;
+  for (Index state = 0; state < model_->states(); ++state) copy_row(corners[state], values_[state]);
+
+  RowTable no_caps(ids.size(), model_->actions());
+  std::ranges::fill(no_caps.cells(), kInfinity);
+  const auto heed_origin = [&](std::size_t row, std::span<const double> bounds) {
+    for (Index action = 0; action < bounds.size(); ++action) {
+      double& value = values_[ids[row]][action];
+      const bool expanded = expansion(ids[row], action) != nullptr;
+      totals[row][action] = value = expanded ? std::min(value, bounds[action]) : bounds[action];
+    }
+  };
+  const auto sweep_all = [&] {
+    for (std::size_t row = 0; row < ids.size(); ++row) copy_row(totals[row], values_[ids[row]]);
+    sweep(ids, &no_caps);
+    follow_origins(ids, heed_origin);
+  };
+  if (bound_total_from_above(totals.cells(), sweep_all, precision)) use();
+
+  discount_ = model_->discount();
+  first_corners_[0] = std::move(first);
+  values_ = std::move(discounted);
+  look_ahead(ids, no_caps);  // The edges steer the search by their values.
 }
 
 /// Gives each of these points, which descend, the better of its edges' and its origin's bounds.

@@ -34,7 +34,7 @@ void Certifier::make_provable() {
   proving_seconds_ = state_.run.seconds() - started;
 }
 
-void Certifier::after_round() {
+void Certifier::after_round(const std::function<Policy()>& policy) {
   // Proving whenever the graph has doubled keeps the guess at its cost fresh.
   const bool doubled = static_cast<double>(state_.graph.stored_beliefs()) > 2 * proven_points_;
   if (state_.run.close_enough(state_.bounds) || (doubled && !state_.run.cut_short())) {
@@ -49,9 +49,9 @@ void Certifier::after_round() {
                      1.0);
   const double next_chance = now + 1.5 * round_seconds + seconds_needed();
   if (next_chance < checkpointed_ + request.checkpoint_seconds || state_.run.cut_short()) return;
-  Certificate checkpoint = upper_half();
-  checkpoint.lower = *state_.bounds.lower;
-  checkpoint.policy = state_.lower->policy();
+  Certificate checkpoint = proven_upper_half();
+  checkpoint.policy = policy();
+  checkpoint.lower = start_value(checkpoint.policy, state_.model);
   request.on_checkpoint(checkpoint);
   round_ended_ = checkpointed_ = state_.run.seconds();
 }
@@ -62,10 +62,14 @@ double Certifier::seconds_needed() const {
   return 1.5 * growth * proving_seconds_ + kSecondsPerByte * static_cast<double>(resident_bytes());
 }
 
-Certificate Certifier::upper_half() {
+Certificate Certifier::proven_upper_half() {
   make_provable();
-  BeliefGraph& graph = state_.graph;
-  Certificate certificate{.upper = *state_.bounds.upper};
+  return upper_half(state_);
+}
+
+Certificate upper_half(SearchState& state) {
+  BeliefGraph& graph = state.graph;
+  Certificate certificate{.upper = state.upper_at_start()};
   std::vector<double> sums;
   for (Index id = 0; id < graph.size(); ++id) {
     Point& point = graph.point(id);
@@ -78,8 +82,8 @@ Certificate Certifier::upper_half() {
                                     stored_weights(point.origin, graph.corners(), 1)});
     }
     for (Index action = 0; action < point.choices.size(); ++action) {
-      Choice& choice = point.choices[action];
-      if (!choice.expanded) continue;
+      if (graph.expansion(id, action) == nullptr) continue;
+      Choice& choice = *graph.expansion(id, action);
       Certificate::Expansion expansion{id, action, graph.value(choice, sums)};
       for (const Edge& edge : choice.edges) {
         expansion.branches.push_back(
@@ -88,7 +92,7 @@ Certificate Certifier::upper_half() {
       certificate.expansions.push_back(std::move(expansion));
     }
   }
-  for (const Entry& root : state_.roots) {
+  for (const Entry& root : state.roots) {
     certificate.roots.push_back(
         stored_weights({.points = {{root.index, 1}}}, graph.corners(), root.value));
   }

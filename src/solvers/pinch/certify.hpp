@@ -6,12 +6,16 @@
 
 namespace pinch::pinching {
 
+/// A certificate without its policy and lower bound. The graph's weights must account for its
+/// values.
+Certificate upper_half(SearchState& state);
+
 class Certifier {
  public:
   explicit Certifier(SearchState& state) : state_(state) {}
 
   /// Makes the bounds provable if they seem to have met the gap, and saves a checkpoint if due.
-  void after_round();
+  void after_round(const std::function<Policy()>& policy);
 
   /// The share of its usual work that a round should do, to fit between checkpoints.
   double pace() const { return pace_; }
@@ -19,8 +23,8 @@ class Certifier {
   /// A guess at how long making and saving a certificate would take now.
   double seconds_needed() const;
 
-  /// A certificate without its policy and lower bound. Leaves the upper bound as it proves it.
-  Certificate upper_half();
+  /// Leaves the upper bound as the certificate proves it.
+  Certificate proven_upper_half();
 
  private:
   void make_provable();

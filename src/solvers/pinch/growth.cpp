@@ -211,11 +211,12 @@ void Growth::settle(std::vector<Site>& heads) {
   }
 }
 
-void Growth::dive(std::vector<Site>& path, std::size_t divers) {
+bool Growth::dive(std::vector<Site>& path, std::size_t divers) {
   std::vector<Site> heads = path;
   keep_worthiest(heads, divers);
   for (Site& head : heads) head.mass = 1 / std::max(state_.gap_at(head.point), 1e-200);
-  for (int depth = 0; depth < tuning::kDeepestDive && !heads.empty(); ++depth) {
+  const Index points = graph_.size();
+  for (std::size_t depth = 0; depth < deepest_dive_ && !heads.empty(); ++depth) {
     std::vector<Site> edges;
     for (const Site& head : heads) {
       const std::optional<Site> widest = widest_edge(head, tuning::kDiveFloor);
@@ -228,6 +229,10 @@ void Growth::dive(std::vector<Site>& path, std::size_t divers) {
     settle(heads);
     path.insert(path.end(), heads.begin(), heads.end());
   }
+  // A dive that has gone round in circles would gain nothing by going on.
+  if (heads.empty() || graph_.size() - points < deepest_dive_ / 2) return true;
+  deepest_dive_ *= 2;
+  return false;
 }
 
 }  // namespace pinch::pinching

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "solvers/pinch/search_state.hpp"
+#include "solvers/pinch/tuning.hpp"
 
 namespace pinch::pinching {
 
@@ -34,8 +35,9 @@ class Growth {
   std::vector<Site> widen(std::vector<Site> sites, std::size_t count);
 
   /// From the worthiest choices on the path, follows the greedy action and the widest weighted gap
-  /// until little is left, as HSVI does. Appends the choices passed.
-  void dive(std::vector<Site>& path, std::size_t divers);
+  /// until little is left, as HSVI does. Appends the choices passed. Returns false if it was cut
+  /// off, and then goes twice as deep the next time.
+  bool dive(std::vector<Site>& path, std::size_t divers);
 
  private:
   /// A successor on its way to being a point.
@@ -59,6 +61,7 @@ class Growth {
 
   SearchState& state_;
   BeliefGraph& graph_;
+  std::size_t deepest_dive_ = tuning::kFirstDiveDepth;
 };
 
 }  // namespace pinch::pinching

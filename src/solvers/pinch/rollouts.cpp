@@ -24,17 +24,34 @@ void Rollouts::earn(double search_work) {
   share_.earn(search_work, stuck ? tuning::kMostShare / (1 + vain_rollouts_) : 0);
 }
 
-std::vector<Belief> Rollouts::walk() {
+void Rollouts::plan() {
+  constexpr int kStarts = 4;
+  starts_.clear();
+  if (state_.finite || share_.credit() <= work_) return;
+  SparseVector worths;
+  const std::span<const Visit> visits = state_.occupancy.visits();
+  for (Index place = 0; place < visits.size(); ++place) {
+    const double worth = visits[place].mass * visits[place].gap;
+    if (worth > 0) worths.push_back({place, worth});
+  }
+  normalize(worths);
+  for (int start = 0; start < kStarts; ++start) {
+    const Root& root = state_.model.roots()[random_.below(state_.roots.size())];
+    starts_.push_back({root.belief, root.probability});
+    if (worths.empty()) continue;
+    const Visit& visit = visits[random_.sample(worths)];
+    starts_.push_back({state_.graph.point(visit.point).belief, std::min(visit.mass, 1.0)});
+  }
+}
+
+std::vector<Belief> Rollouts::walk(const Start& start) {
   const Model& model = state_.model;
   const RowTable& informed = state_.graph.first_corners()[0];
   BeliefUpdater& updater = state_.lower.workspace().updater;
-  sees_state_ = !sees_state_;
+  const bool sees_state = random_.below(2) == 0;  // Whether the advice is for it or for the belief.
 
-  const Index first = random_.sample(model.start());
-  Entry state{first, 1};
-  std::vector<Belief> path{std::ranges::find_if(model.roots(), [&](const Root& root) {
-                             return value_at(root.belief, first) > 0;
-                           })->belief};
+  Entry state{random_.sample(start.belief), 1};
+  std::vector<Belief> path{{start.belief.begin(), start.belief.end()}};
   for (double weight = 1; !state_.run.cut_short(); weight *= model.discount()) {
     const SparseView belief = path.back();
     work_ += kFixedWork + static_cast<double>(belief.size());
@@ -46,7 +63,7 @@ std::vector<Belief> Rollouts::walk() {
       most_steps_ *= 2;
       break;
     }
-    const Index action = sees_state_ ? informed.best({&state, 1}).index : advice.index;
+    const Index action = sees_state ? informed.best({&state, 1}).index : advice.index;
     state.index = random_.sample(model.transitions(action, state.index));
     const Successor next =
         updater.successor(belief, action, random_.sample(model.emissions(action, state.index)));
@@ -75,14 +92,15 @@ void Rollouts::back_up(const std::vector<Belief>& path) {
 }
 
 double Rollouts::spend(const SearchPace& pace) {
-  if (state_.finite) return 0;
   const double first = state_.lower.start_value();
-  while (share_.credit() > work_ && !state_.run.cut_short()) {
-    const double before = state_.lower.start_value();
+  while (!starts_.empty() && share_.credit() > work_ && !state_.run.cut_short()) {
+    const Start& start = starts_[rollouts_++ % starts_.size()];
+    Lookup lookup;
+    const double before = state_.lower.look_up(start.belief, lookup);
     work_ = 0;
     const std::size_t most_steps = most_steps_;
-    back_up(walk());
-    const double gain = state_.lower.start_value() - before;
+    back_up(walk(start));
+    const double gain = start.mass * (state_.lower.look_up(start.belief, lookup) - before);
     work_ *= state_.lower->scan_cost();
     share_.pay(work_);
     if (gain <= 0 && most_steps < most_steps_) continue;  // It may only have been too short.

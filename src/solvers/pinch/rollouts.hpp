@@ -19,22 +19,31 @@ class Rollouts {
 
   void earn(double search_work);
 
+  /// Chooses where the next rollouts start: at the start, and where occupancy times gap is high.
+  void plan();
+
   /// Spends what has been earned, and returns how far it has lifted the lower bound. The upper
   /// bound may be swept meanwhile.
   double spend(const SearchPace& pace);
 
  private:
-  std::vector<Belief> walk();
+  struct Start {
+    SparseView belief;
+    double mass;
+  };
+
+  std::vector<Belief> walk(const Start& start);
   void back_up(const std::vector<Belief>& path);
 
   SearchState& state_;
   WorkShare share_{tuning::kFirstRolloutShare};
+  std::vector<Start> starts_;
+  std::size_t rollouts_ = 0;
   double blind_value_;
   int vain_rollouts_ = 0;  ///< That were not cut off, and gained nothing.
   Random random_{0, 1};
   std::size_t most_steps_ = tuning::kFirstRolloutSteps;
-  bool sees_state_ = true;  ///< Alternates: the advice is for the true state, or for the belief.
-  double work_;             ///< Of the last rollout, as a guess at that of the next.
+  double work_;  ///< Of the last rollout, as a guess at that of the next.
 };
 
 }  // namespace pinch::pinching

@@ -11,20 +11,33 @@
 
 namespace pinch::pinching {
 
+struct SearchStart {
+  std::optional<Index> horizon;
+  const Certificate* resumed = nullptr;  ///< Its values must hold for the model searched.
+  /// Summing a mixture's settled corners once is quicker, but ties it to the discount.
+  bool folds_corners = true;
+};
+
 struct FirstBounds {
   Blocks blocks;
   Policy blind;
   ActionValues corners;
 };
 
+FirstBounds first_bounds(const Model& model, Run& run, const SearchStart& start);
+
+/// What the first bounds and the corners of the graph take for each step of a horizon.
+double bytes_per_step(const Model& model);
+
 struct SearchState {
-  SearchState(const Model& solved, Run& current);
-  SearchState(const Model& solved, Run& current, FirstBounds first);
+  SearchState(const Model& solved, Run& current, const SearchStart& start, FirstBounds first);
 
   /// Brings the point's lower bound up to date, and returns it.
   double look_up(Index id);
   /// The gap at a point, as last looked up.
   double gap_at(Index id) const;
+  double upper_at_start() const;
+
   /// Brings `bounds` and `gap` up to date.
   void measure();
 

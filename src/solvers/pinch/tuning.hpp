@@ -1,6 +1,7 @@
 // Every constant that steers the pinch method, with its reason. None affects whether a bound holds.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 namespace pinch::pinching::tuning {
@@ -55,12 +56,14 @@ inline constexpr int kSweepsPerRound = 3;
 /// All points are solved for once the rounds have touched this many times their number.
 inline constexpr std::size_t kRoundsPerSolve = 8;
 inline constexpr int kMostSolveSweeps = 60;
+/// For values that start far off, and are solved for only once.
+inline constexpr int kMostSettlingSweeps = 400;
 
 // Dives, which find long plans but do little for the upper bound.
 
 /// A dive ends where this share of its starting gap is left.
 inline constexpr double kDiveFloor = 0.01;
-inline constexpr int kDeepestDive = 100;
+inline constexpr std::size_t kFirstDiveDepth = 100;
 /// The steps for each expansion: at least, at most, and where the lower bound rises as fast as the
 /// upper one falls.
 inline constexpr double kFewestDiveSteps = 0.05;
@@ -98,6 +101,9 @@ inline constexpr std::size_t kFirstAscentNodes = 12;
 /// It also starts with a node for every so many of the search's vectors, most of which are seldom
 /// used.
 inline constexpr std::size_t kVectorsPerAscentNode = 8;
+/// With more blocks than this, it first tries a node for each, and may grow to so many for each.
+inline constexpr std::size_t kManyBlocks = 100;
+inline constexpr std::size_t kMostNodesPerBlock = 6;
 /// A gain is of use if this many like it would catch up with the search.
 inline constexpr double kStepsToCatchUp = 3;
 /// It starts again from the search's controller once it lags by more than its last gain. A fresh
@@ -116,6 +122,20 @@ inline constexpr std::size_t kFirstRolloutSteps = 32;
 /// a few more follow at once.
 inline constexpr double kBreakthrough = 0.1;
 inline constexpr double kRolloutsPerBreakthrough = 6;
+
+// Discount 1.
+
+/// The search runs this far below 1. Nearer to 1 is slower to settle, so each is tried only once
+/// the gap at 1 is this many times the search's own.
+inline constexpr std::array kDiscountShortfalls{1e-3, 1e-4, 1e-5, 1e-7, 1e-9};
+inline constexpr double kMostDiscountingError = 4;
+/// A proof at 1 costs as much as many rounds, so it waits until the search has grown this much.
+inline constexpr double kGrowthPerProof = 2.5;
+/// The share of the gap that a proof may give away, and the sweeps after which it gives up.
+inline constexpr double kProofError = 0.003;
+inline constexpr int kMostProofSweeps = 4000;
+/// What a stopped run may still spend on proving what it has found.
+inline constexpr double kLeastProofSeconds = 0.3;
 
 /// A search that neither grows nor moves a bound for so many rounds has stalled.
 inline constexpr unsigned kMostIdleRounds = 300;

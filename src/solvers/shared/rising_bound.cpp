@@ -109,7 +109,7 @@ void RisingBound::reserve_ending(std::size_t bytes, double seconds) {
 
 std::optional<Policy> RisingBound::smaller_policy(double least_value, double tolerance) {
   constexpr std::size_t kTrivialValues = 2000;
-  if (run_->request().horizon) return std::nullopt;
+  if (bound_.finite()) return std::nullopt;
   start_value();
   const LowerBound::Size size = bound_.reachable();
   const LowerBound::Size competing = bound_.competing();
@@ -149,6 +149,14 @@ std::optional<Policy> RisingBound::smaller_policy(double least_value, double tol
   }
   run_->note(fmt::format("closing the policy takes it from {} nodes to {}", size.vectors, nodes));
   return smallest;
+}
+
+std::optional<Policy> RisingBound::closed_policy(const Precision& precision) {
+  const std::size_t most = std::min(kMostPolicyNodes / 2, bound_.competing().vectors + 1);
+  if (!has_room_for_ascent(most)) return std::nullopt;
+  Ascent ascent(*model_, *blocks_, bound_.seeds(), *upper_, precision.stop);
+  ascent.start_from(bound_.stage(0), bound_.starts(), {precision.tolerance, most});
+  return reachable_part(ascent.controller(), start_nodes(ascent.controller(), *model_));
 }
 
 Result RisingBound::finish(std::optional<double> upper) && {

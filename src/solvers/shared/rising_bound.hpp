@@ -68,6 +68,9 @@ class RisingBound {
   /// It may use the time that was reserved for the ending.
   std::optional<Policy> smaller_policy(double least_value, double tolerance);
 
+  /// The busiest nodes, closed into a controller of whatever value.
+  std::optional<Policy> closed_policy(const Precision& precision);
+
   Result finish(std::optional<double> upper) &&;
 
  private:

@@ -1,11 +1,11 @@
-#include "solvers/exact/support_graph.hpp"
+#include "model/support_graph.hpp"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "model/belief.hpp"
-#include "solvers/exact/reachability.hpp"
+#include "model/reachability.hpp"
 
 namespace pinch {
 namespace {

@@ -1,4 +1,4 @@
-#include "solvers/exact/reachability.hpp"
+#include "model/reachability.hpp"
 
 namespace pinch {
 

@@ -1,0 +1,35 @@
+#include "model/twin_actions.hpp"
+
+#include <algorithm>
+
+namespace pinch {
+namespace {
+
+bool same_in(const Model& model, Index first, Index second, Index state) {
+  const SparseView next = model.transitions(first, state);
+  return model.reward(first, state) == model.reward(second, state) &&
+         std::ranges::equal(next, model.transitions(second, state)) &&
+         std::ranges::all_of(next, [&](const Entry& reached) {
+           return std::ranges::equal(model.emissions(first, reached.index),
+                                     model.emissions(second, reached.index));
+         });
+}
+
+}  // namespace
+
+std::vector<Index> first_twins(const Model& model, const Blocks& blocks) {
+  constexpr Index kMostCompared = 64;  // Keeps the time linear in the number of actions.
+  std::vector<Index> twins;
+  for (Index block = 0; block < blocks.size(); ++block) {
+    for (Index action = 0; action < model.actions(); ++action) {
+      Index twin = 0;
+      const auto same = [&](Index state) { return same_in(model, twin, action, state); };
+      const Index end = std::min(action, kMostCompared);
+      while (twin < end && !std::ranges::all_of(blocks.states(block), same)) ++twin;
+      twins.push_back(twin < end ? twin : action);
+    }
+  }
+  return twins;
+}
+
+}  // namespace pinch

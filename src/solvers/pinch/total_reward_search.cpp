@@ -1,0 +1,228 @@
+#include "solvers/pinch/total_reward_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "controllers/policy_value.hpp"
+#include "controllers/total_reward.hpp"
+#include "model/goals.hpp"
+#include "policy/controller.hpp"
+#include "solvers/pinch/search.hpp"
+
+namespace pinch::pinching {
+namespace {
+
+void forget_bounds(Certificate& certificate) {
+  std::ranges::fill(certificate.corners, kInfinity);
+  for (Certificate::Expansion& expansion : certificate.expansions) expansion.value = kInfinity;
+}
+
+/// The same graph and controller, with values that hold for the discounted model.
+Certificate rediscounted(Certificate certificate, const Model& discounted, Run& run) {
+  // A discount lowers the value only if rewards are never negative.
+  if (discounted.min_reward() < 0) forget_bounds(certificate);
+  int sweeps = 0;
+  evaluate_with_discount(discounted, certificate.policy,
+                         {run.precision().tolerance, [&] {
+                            return ++sweeps > tuning::kMostSettlingSweeps || run.cut_short();
+                          }});
+  return certificate;
+}
+
+class TotalRewardSearch {
+ public:
+  TotalRewardSearch(const Model& model, Run& run, const Handover& handover)
+      : model_(model), run_(run), handover_(handover) {
+    if (const auto& resumed = run.request().resume) {
+      carried_ = proof_ = *resumed;
+      policy_ = resumed->policy;
+      bounds_ = {resumed->lower, resumed->upper};
+    }
+  }
+
+  Result solve() && {
+    for (const double shortfall : tuning::kDiscountShortfalls) {
+      run_.note(fmt::format("the search runs at discount 1 - {:g}", shortfall));
+      if (search_at(with_discount(model_, 1 - shortfall),
+                    shortfall == tuning::kDiscountShortfalls.back()))
+        break;
+    }
+    Result result = run_.finish(policy_ ? *policy_ : hopeless_policy(model_), bounds_);
+    if (run_.request().certify && provable())
+      result.certificate = std::make_shared<Certificate>(certificate());
+    return result;
+  }
+
+ private:
+  /// Returns false if a discount nearer to 1 is worth a try.
+  bool search_at(const Model& discounted, bool nearest) {
+    if (carried_) carried_ = rediscounted(std::move(*carried_), discounted, run_);
+    const SearchStart start{.resumed = carried_ ? &*carried_ : nullptr, .folds_corners = false};
+    Search search(discounted, run_, start, first_bounds(discounted, run_, start));
+    SearchState& state = search.state();
+    if (std::exchange(carried_, {})) search.solve_upper();
+
+    corners_.reset();  // A nearer discount gives a better guess at them.
+    double judged_size = 0;
+    double judged_gap = kInfinity;
+    for (;; ++rounds_) {
+      const auto size = static_cast<double>(1 + state.graph.stored_beliefs() + state.round);
+      const bool closed = run_.close_enough(state.bounds);
+      const bool stalled = search.stalled() || state.gap <= 0;
+      const bool due = size >= tuning::kGrowthPerProof * judged_size ||
+                       (closed && state.gap < judged_gap / 2) || stalled || run_.cut_short() ||
+                       run_.request().limits.iterations == rounds_ || checkpoint_due();
+      if (due) {
+        prove(search);
+        judged_size = size;
+        judged_gap = state.gap;
+      }
+      const Progress progress{rounds_, bounds_, state.lower->competing().vectors,
+                              state.graph.stored_beliefs()};
+      if (run_.report(progress) || (handover_ && handover_(progress))) {
+        if (!due && !run_.close_enough(bounds_)) prove(search);
+        return true;
+      }
+      const std::optional<double> gap = bounds_.gap();
+      const bool misled = due && (gap ? tuning::kMostDiscountingError * state.gap < *gap : closed);
+      if (stalled || (misled && (closed || !nearest))) {
+        if (!nearest) carry_over(search);
+        return false;
+      }
+      search.play_round();
+      // A table of values is copied, and the next proof is of a larger graph.
+      search.reserve_ending(tuning::kGrowthPerProof * size / judged_size * proving_seconds_,
+                            kFixedPointBytesPerValue);
+    }
+  }
+
+  void carry_over(Search& search) {
+    SearchState& state = search.state();
+    int sweeps = 0;
+    const Precision precision{tuning::kProofError * state.gap + 0.01 * run_.target_gap(),
+                              run_.precision().stop};
+    if (corners_ && model_.min_reward() >= 0) {
+      state.graph.with_total_bounds(*corners_, within_sweeps(precision, sweeps),
+                                    [&] { carried_ = upper_half(state); });
+    }
+    if (!carried_) forget_bounds(carried_.emplace(upper_half(state)));
+    carried_->policy = policy_ ? *policy_ : search.present_policy();
+  }
+
+  bool checkpoint_due() const {
+    const double pause =
+        std::max(run_.request().checkpoint_seconds - proving_seconds_, proving_seconds_);
+    return run_.seconds() > proved_at_ + pause;
+  }
+
+  /// Takes the search's bounds to discount 1. Once the run is cut short, that gets a little longer.
+  void prove(Search& search) {
+    const double started = run_.seconds();
+    const double grace =
+        std::max(tuning::kLeastProofSeconds, 2 * tuning::kGrowthPerProof * proving_seconds_);
+    const std::optional<double> limit = run_.request().limits.seconds;
+    const double deadline =
+        std::min(started + grace, std::max(limit.value_or(kInfinity), tuning::kLeastProofSeconds));
+    const auto overdue = [&] { return run_.cut_short() && run_.seconds() > deadline; };
+
+    const SearchState& state = search.state();
+    const double finest = 0.01 * run_.target_gap({state.bounds.upper, state.bounds.upper});
+    const double tolerance =
+        std::max({finest, tuning::kProofError * state.gap, 1e-12 * std::abs(*state.bounds.upper)});
+    if (!corners_)
+      corners_ = total_reward_bound(model_, state.graph.first_corners()[0], StateSeen::kOneStepLate,
+                                    {finest, overdue});
+    side_by_side(
+        [&] {
+          prove_lower(search, {tolerance, overdue});
+        },
+        [&] {
+          prove_upper(search.state(), {tolerance, overdue});
+        });
+    proving_seconds_ = run_.seconds() - started;
+    run_.note(fmt::format("{} to {} just below discount 1 is {} to {} at 1, in {:.3f} s",
+                          *state.bounds.lower, *state.bounds.upper,
+                          bounds_.lower.value_or(-kInfinity), bounds_.upper.value_or(kInfinity),
+                          proving_seconds_));
+    if (run_.request().checkpoint_seconds < kInfinity && provable())
+      run_.request().on_checkpoint(certificate());
+    proved_at_ = run_.seconds();
+  }
+
+  static Precision within_sweeps(const Precision& precision, int& sweeps) {
+    return {precision.tolerance,
+            [&] { return ++sweeps > tuning::kMostProofSweeps || precision.stop(); }};
+  }
+
+  /// Returns whether its rewards are sure to stop.
+  bool offer(Policy policy, const Precision& precision) {
+    int sweeps = 0;
+    if (!evaluate_total_reward(model_, policy.blocks, policy.stages[0],
+                               within_sweeps(precision, sweeps)))
+      return false;
+    const std::optional<double> value = finite_start_value(policy, model_);
+    if (value && (!bounds_.lower || *value > *bounds_.lower)) {
+      keep_reachable(policy, start_nodes(policy, model_));
+      bounds_.lower = value;
+      policy_ = std::move(policy);
+    }
+    return value.has_value();
+  }
+
+  /// The search's own controller ends in blind nodes, which may pay for ever. A closed one need
+  /// not.
+  void prove_lower(Search& search, const Precision& precision) {
+    const bool closed = run_.close_enough(search.state().bounds);
+    if (auto small = closed ? std::nullopt : search.ascended_policy();
+        small && offer(std::move(*small), precision))
+      return;
+    if (offer(search.present_policy(), precision) || precision.stop()) return;
+    if (auto relinked = search.state().lower.closed_policy(precision))
+      offer(std::move(*relinked), precision);
+  }
+
+  void prove_upper(SearchState& state, const Precision& precision) {
+    if (!corners_) return;
+    const double informed = start_value(to_policy({*corners_}, false), model_);
+    if (!proof_) bounds_.upper = std::min(bounds_.upper.value_or(kInfinity), informed);
+    int sweeps = 0;
+    state.graph.with_total_bounds(*corners_, within_sweeps(precision, sweeps), [&] {
+      const double upper = state.upper_at_start();
+      const bool certify = run_.request().certify;
+      if (upper >= *bounds_.upper && (proof_ || !certify)) return;
+      bounds_.upper = upper;
+      if (certify) proof_ = upper_half(state);
+    });
+  }
+
+  bool provable() const { return proof_ && policy_; }
+
+  Certificate certificate() const {
+    Certificate whole = *proof_;
+    whole.lower = *bounds_.lower;
+    whole.policy = *policy_;
+    return whole;
+  }
+
+  const Model& model_;
+  Run& run_;
+  const Handover& handover_;
+  Bounds bounds_;
+  std::optional<Policy> policy_;        ///< It earns the lower bound.
+  std::optional<Certificate> proof_;    ///< Of the upper bound, if one was asked for.
+  std::optional<Certificate> carried_;  ///< From one search to the next.
+  std::optional<RowTable> corners_;     ///< The informed bound at discount 1.
+  std::int64_t rounds_ = 0;
+  double proving_seconds_ = 0;
+  double proved_at_ = 0;
+};
+
+}  // namespace
+
+Result solve_total_reward(const Model& model, Run& run, const Handover& handover) {
+  return TotalRewardSearch(model, run, handover).solve();
+}
+
+}  // namespace pinch::pinching
