@@ -104,18 +104,21 @@ std::vector<Index> Ascent::choose(const std::vector<Candidate>& candidates, std:
   return chosen;
 }
 
+double Ascent::link_margin(double tolerance) const {
+  return 0.01 * tolerance * (1 - model_.discount());
+}
+
 /// Links the node to the best in the pool after each observation, unless its present link, which
-/// may be `kNone`, is as good. Returns the places of the links that the belief never takes.
-std::vector<Index> Ascent::relink(Node& node, SparseView belief, double tolerance) {
+/// may be `kNone`, is within the margin. Returns the places of the links that the belief never
+/// takes.
+std::vector<Index> Ascent::relink(Node& node, SparseView belief, double margin) {
   LowerBound::Workspace& workspace = workspaces_.local();
   look_aheads_ += 2 * belief.size();
   const auto successors = workspace.updater.successors(belief, node.action);
   std::vector<Lookup> lookups(successors.size());
   pool_.look_up(successors, 0, lookups, workspace);
 
-  const double margin = 0.01 * tolerance * (1 - model_.discount());
   const auto value = [&](Index id, SparseView next) {
-    if (id == kNone) return -kInfinity;
     return value_at(pool_.node(id, 0), next, blocks_, pool_.stage(0).outside);
   };
   std::vector<Index> untaken;
@@ -127,7 +130,9 @@ std::vector<Index> Ascent::relink(Node& node, SparseView belief, double toleranc
       continue;
     }
     const Best& best = lookups[next].best;
-    if (best.value > value(link.node, successors[next++].belief) + margin) link.node = best.node;
+    if (link.node == kNone || best.value > value(link.node, successors[next].belief) + margin)
+      link.node = best.node;
+    ++next;
   }
   return untaken;
 }
@@ -160,7 +165,8 @@ std::vector<Index> Ascent::take_all(const std::vector<Candidate>& candidates) {
 }
 
 Ascent::Closed Ascent::close(const Stage& source, const std::vector<NodeBelief>& beliefs,
-                             double tolerance, std::optional<std::size_t> most_nodes) {
+                             double tolerance, std::optional<std::size_t> most_nodes,
+                             bool keeps_links) {
   struct Busy {
     Index id;
     double worth;
@@ -192,7 +198,8 @@ Ascent::Closed Ascent::close(const Stage& source, const std::vector<NodeBelief>&
     Node& node = nodes[id];
     for (Link& link : node.links) link.node = heirs[link.node];
     const SparseView belief = stop_() ? SparseView() : closed.beliefs[id].belief;
-    for (const Index place : relink(node, belief, tolerance)) {
+    for (const Index place :
+         relink(node, belief, keeps_links ? kInfinity : link_margin(tolerance))) {
       Index& next = node.links[place].node;
       if (next != kNone) continue;
       const Index lost = pool_.node(id, 0).links[place].node;
@@ -218,6 +225,26 @@ void Ascent::start_from(const Stage& source, const std::vector<Index>& starts, A
   const double least_mass =
       source.nodes.size() <= aim.most_nodes ? 0 : 1e-3 / static_cast<double>(aim.most_nodes);
   start_from(source, node_beliefs(occupancy(source, starts, least_mass)), aim);
+}
+
+void Ascent::start_from_first_steps(const Stage& source, const std::vector<Index>& starts,
+                                    Aim aim) {
+  const std::vector<NodeBelief> held =
+      node_beliefs(occupancy(source, starts, 1e-3 / static_cast<double>(aim.most_nodes)));
+  std::vector<NodeBelief> beliefs(held.size());
+  std::vector<Index> kept;
+  const auto keep = [&](Index id) {
+    if (!beliefs[id].belief.empty()) return;
+    beliefs[id].belief = held[id].belief;
+    if (held[id].mass == 0 || kept.size() == aim.most_nodes) return;
+    beliefs[id].mass = held[id].mass;
+    kept.push_back(id);
+  };
+  for (const Index start : starts) keep(start);
+  for (std::size_t done = 0; done < kept.size();) {
+    for (const Link& link : source.nodes[kept[done++]].links) keep(link.node);
+  }
+  accept(close(source, beliefs, aim.tolerance, {}, true));
 }
 
 void Ascent::shed_nodes(Aim aim, double jitter) {

@@ -47,6 +47,10 @@ class Ascent {
   /// The same with a belief given for each node of the source. Those of no mass are left out.
   void start_from(const Stage& source, const std::vector<NodeBelief>& beliefs, Aim aim);
 
+  /// Starts from the source's first steps instead, with their own links. At a high discount each
+  /// generation of a search's nodes outweighs the last everywhere, so their vectors are no guide.
+  void start_from_first_steps(const Stage& source, const std::vector<Index>& starts, Aim aim);
+
   /// Takes the controller's own nodes as the source. `jitter` varies the choice by chance.
   void shed_nodes(Aim aim, double jitter = 0);
 
@@ -62,7 +66,7 @@ class Ascent {
   /// Relinks and evaluates the nodes that have mass: all of them, or those chosen for `most_nodes`
   /// places. The ascent's own controller stays as it is.
   Closed close(const Stage& source, const std::vector<NodeBelief>& beliefs, double tolerance,
-               std::optional<std::size_t> most_nodes = {});
+               std::optional<std::size_t> most_nodes = {}, bool keeps_links = false);
 
   /// Adds the controller to a bound with the same seeds.
   void give_to(LowerBound& bound) const;
@@ -96,7 +100,8 @@ class Ascent {
   std::vector<Index> choose(const std::vector<Candidate>& candidates, std::size_t most,
                             double least_loss);
   std::vector<Index> take_all(const std::vector<Candidate>& candidates);
-  std::vector<Index> relink(Node& node, SparseView belief, double tolerance);
+  std::vector<Index> relink(Node& node, SparseView belief, double margin);
+  double link_margin(double tolerance) const;
   void evaluate(Policy& policy, double tolerance);
   void accept(Closed trial);
   std::vector<Index> changeable_starts(Closed& trial) const;

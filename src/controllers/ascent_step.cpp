@@ -154,7 +154,8 @@ bool Ascent::step(Aim aim) {
   parallel_for(size(), 1, [&](std::size_t offset) {
     if (stop_()) return;
     Node& node = trial.policy.stages[0].nodes[seeds_ + offset];
-    for (const Index place : relink(node, trial.beliefs[seeds_ + offset].belief, aim.tolerance)) {
+    for (const Index place :
+         relink(node, trial.beliefs[seeds_ + offset].belief, link_margin(aim.tolerance))) {
       // A link that is never taken need not keep an idle node alive.
       Index& next = node.links[place].node;
       const bool idle = next >= seeds_ && trial.beliefs[next].mass == 0;

@@ -121,6 +121,18 @@ TEST(Ascent, ClosesMostOfTheGapInFewRoundsAtAHighDiscount) {
   }
 }
 
+TEST(Ascent, ClosesTheLoopOfAPolicyThatTheSearchOnlyUnrolls) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = test::random_model(
+        seed, {.states = 8, .observations = 4, .discount = 0.9999, .density = 0.1});
+    // Backups alone would need tens of thousands of rounds.
+    const Result result =
+        solve(model, find_method("pinch"), {.limits = {.gap = 200, .iterations = 1500}});
+    EXPECT_EQ(result.stop_reason, StopReason::kConverged);
+  }
+}
+
 TEST(LowerBound, CollectingFreesOnlyWhatNothingLeadsTo) {
   const Model model = test::random_model(2, {.states = 6, .observations = 3, .discount = 0.9});
   const Blocks blocks(model.states());

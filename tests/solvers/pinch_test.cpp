@@ -1,6 +1,7 @@
 // What is asked of the default method beyond the contract of all.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -88,6 +89,39 @@ TEST(Pinch, FindsALongDetourThoughItsFirstVectorsHaveRetired) {
     const double moves = std::pow(0.99, first_cell + cells - 1);
     EXPECT_NEAR(*result.bounds.lower, moves / (1 - 0.99 * moves), 1e-6);
   }
+}
+
+TEST(Pinch, FindsARewardThatIsLikelyOnNoSinglePath) {
+  // One of two actions leads on from each cell, and the other starts over. What is observed is
+  // noise.
+  constexpr Index kCells = 150;
+  ModelData data{Names(kCells), Names(2), Names(2), 0.999, Objective::kReward, {{0, 1}}};
+  for (Index action = 0; action < 2; ++action) {
+    for (Index cell = 0; cell < kCells; ++cell) {
+      const bool right = std::popcount(cell) % 2 == static_cast<int>(action);
+      data.transitions.add_row(SparseVector{{right ? (cell + 1) % kCells : 0, 1}});
+      data.emissions.add_row(SparseVector{{0, 0.5}, {1, 0.5}});
+      data.rewards.push_back(right && cell + 1 == kCells ? 1 : 0);
+    }
+  }
+  const Result result = pinched(Model(data), {.gap = 1e-3, .iterations = 400});
+  EXPECT_NEAR(*result.bounds.lower, std::pow(0.999, kCells - 1) / (1 - std::pow(0.999, kCells)),
+              1e-3);
+}
+
+TEST(Pinch, ALongRunWritesASmallPolicyAndNoLessThanItShowed) {
+  const Model model = test::random_model(
+      5, {.states = 12, .actions = 4, .observations = 5, .discount = 0.98, .density = 0.2});
+  double shown = -kInfinity;
+  const auto watch = [&](const Progress& progress) {
+    EXPECT_GE(*progress.bounds.lower, shown);
+    shown = *progress.bounds.lower;
+  };
+  const Result result =
+      solve(model, find_method("pinch"), {.limits = {.iterations = 110}, .on_progress = watch});
+  EXPECT_GE(*result.bounds.lower, shown);
+  EXPECT_LE(result.policy.first_stage().nodes.size(), 5000);
+  EXPECT_LE(test::largest_unearned_value(model, result.policy), 1e-9);
 }
 
 TEST(Pinch, ScalingRewardsChangesNeitherThePolicyNorTheWork) {

@@ -239,7 +239,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
   const double most_values = affordable_values(rest.seconds);
   if (rest.seconds) *request.limits.seconds *= kSolvingShare;
   request.seconds_to_save = {};
-  const Run judge(model, {.limits = request.limits, .horizon = request.horizon});
+  const Run judge(model, {.limits = request.limits, .on_decision = request.on_decision});
   Shrunk shrunk{solve(std::move(request))};
   Result& result = shrunk.result;
   const std::optional<double> lower = result.bounds.lower;
@@ -251,7 +251,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     }
     // A run that has met its memory limit frees far more than a small controller takes.
     if (result.stop_reason != StopReason::kMemoryLimit) rest.memory_bytes = memory;
-    Run run(model, {.limits = std::move(rest)});
+    Run run(model, {.limits = std::move(rest), .on_decision = judge.request().on_decision});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.05 * run.request().limits.seconds.value_or(0));
     if (model.discount() < 1) {

@@ -56,7 +56,13 @@ void AscentSchedule::restart() {
     state_.lower.start_value();
     ascent_ = state_.lower.make_ascent();
   }
-  ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), {tolerance(), start_size()});
+  const Ascent::Aim aim{tolerance(), start_size()};
+  // Each way suits some models, so they take turns until one takes the lead.
+  if (vain_starts_ % 2 == 0) {
+    ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), aim);
+  } else {
+    ascent_->start_from_first_steps(state_.lower->stage(0), state_.lower->starts(), aim);
+  }
   state_.run.note(
       fmt::format("the ascent starts again with {} nodes, {:+.1f}% of the gap from the search",
                   ascent_->size(), 100 * lead() / state_.gap));
@@ -116,7 +122,10 @@ double AscentSchedule::spend(const SearchPace& pace) {
                                           std::max(start_size(), ascent_ ? ascent_->size() : 0))) {
       break;
     }
-    const bool afresh = !ascent_ || -lead() > std::max(tolerance(), last_gain_);
+    // At a high discount the search leads by only a few steps' worth, however much it has found.
+    const bool stuck =
+        stalls_ >= tuning::kStallsBeforeRestart && -lead() > tolerance() / state_.most_steps;
+    const bool afresh = !ascent_ || stuck || -lead() > std::max(tolerance(), last_gain_);
     if (!afresh && stalls_ >= tuning::kStallsBeforeWaiting) {
       share_.cap_credit(price_);
       break;

@@ -45,7 +45,9 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
   // However thinly the mass is spread, most of the gap must lie above the cut.
   faint_ = gap * std::min(tuning::kFaintestVisit, 0.1 / static_cast<double>(1 + visits_.size()));
   visits_.clear();
-  time_ = 0;
+  double time = 0;
+  double unfinished = 0;
+  const auto share_left = [&](const Visit& visit) { return std::min(1.0, visit.gap / gap); };
   for (const auto& [root, mass] : roots) deliver(root, graph.best_action(root), mass);
 
   while (!queue_.empty()) {
@@ -56,11 +58,12 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
       const Point& point = graph.point(visit.point);
       const Index action = visit.action;
       if (point.choices.empty() || !point.choices[action].expanded) {
+        if (point.origin.points.empty()) unfinished += mass * share_left(visit);
         // No time passes here, but the discount does no harm to a rough figure.
         for (const auto& [next, weight] : point.origin.points) deliver(next, action, mass * weight);
         continue;
       }
-      time_ += mass;
+      time += mass;
       for (const Edge& edge : point.choices[action].edges) {
         for (const auto& [next, weight] : edge.mixture.points) {
           deliver(next, edge.action, mass * edge.probability * weight);
@@ -68,6 +71,9 @@ void Occupancy::spread(const BeliefGraph& graph, std::span<const Entry> roots, d
       }
     }
   }
+  for (const Visit& visit : visits_) unfinished += visit.pending * share_left(visit);
+  // What is unfinished goes on as the whole did. Its gaps are rough, so half may be nearly all.
+  steps_ = unfinished < 0.5 ? (1 + time) / (1 - 2 * unfinished) : kInfinity;
 }
 
 void Occupancy::weigh(const BeliefGraph& graph) {

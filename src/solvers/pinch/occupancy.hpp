@@ -30,8 +30,9 @@ class Occupancy {
   /// Brings each visit's gap up to date.
   void weigh(const BeliefGraph& graph);
 
-  /// The discounted steps that have been followed.
-  double time() const { return time_; }
+  /// About how many discounted steps an episode lasts, until little is left to gain. It is infinite
+  /// if no mass has been followed that far.
+  double steps() const { return steps_; }
 
   /// In the order first reached.
   std::span<const Visit> visits() const { return visits_; }
@@ -53,7 +54,7 @@ class Occupancy {
 
   const Model* model_;
   double faint_ = 0;
-  double time_ = 0;
+  double steps_ = kInfinity;
   std::vector<Visit> visits_;
   std::vector<Memo> memos_;  ///< By point and action.
   double unit_ = 0;

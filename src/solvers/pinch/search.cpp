@@ -31,8 +31,7 @@ void Search::play_round(double pace) {
   const Index points = state_.graph.size();
   BeliefGraph& graph = state_.graph;
   const Bounds before = state_.bounds;
-  state_.steps =
-      std::min(state_.most_steps, tuning::kStepsPerOccupied * (1 + state_.occupancy.time()));
+  state_.steps = std::min(state_.most_steps, tuning::kStepsPerOccupied * state_.occupancy.steps());
   graph.set_negligible_weight(tuning::kTrimmingError * state_.gap / first_gap_ / state_.steps);
   state_.occupancy.weigh(graph);
   const std::size_t occupied = state_.occupancy.visits().size();
@@ -41,7 +40,9 @@ void Search::play_round(double pace) {
   std::vector<Site> sites = growth_.find_leaks();
   growth_.remix(sites, tuning::kRemixesPerExpansion * breadth);
   std::vector<Site> grown = growth_.widen(std::move(sites), breadth);
-  if (2 * occupied < graph.stored_beliefs()) dive(grown, breadth);
+  // Widening alone goes one step deeper a round, which is slow where there is little to widen.
+  const bool narrow = 2 * occupied < graph.stored_beliefs() || 4 * grown.size() < breadth;
+  if (narrow) dive(grown, breadth);
 
   const std::vector<Index> touched = credit_points(grown);
   const std::size_t backups =

@@ -109,7 +109,8 @@ inline constexpr double kStepsToCatchUp = 3;
 /// It starts again from the search's controller once it lags by more than its last gain. A fresh
 /// start gets a step unless it lags by this share of the gap.
 inline constexpr double kFreshStartLag = 0.2;
-/// After so many useless steps in the lead, it waits until it is overtaken.
+/// After so many useless steps it starts again or, if it leads, waits until it is overtaken.
+inline constexpr int kStallsBeforeRestart = 3;
 inline constexpr int kStallsBeforeWaiting = 5;
 /// The share of the gap that a small policy may give up against the search's large one.
 inline constexpr double kSmallPolicyLoss = 0.06;
