@@ -137,12 +137,27 @@ std::vector<Index> Ascent::relink(Node& node, SparseView belief, double margin) 
   return untaken;
 }
 
+/// Sweeps for as long as the start gains, and returns how often.
+int Ascent::recover(Policy& policy, double tolerance, int most_sweeps) {
+  constexpr int kSweepsPerLook = 8;
+  int sweeps = 0;
+  double value = -kInfinity;
+  raise_earned_values(model_, blocks_, policy.stages[0], seeds_, [&] {
+    if (sweeps++ % kSweepsPerLook != 0) return stop_();
+    const double before = std::exchange(value, start_value(policy, model_));
+    return value - before < tolerance / 4 || sweeps > most_sweeps || stop_();
+  });
+  return sweeps;
+}
+
 void Ascent::evaluate(Policy& policy, double tolerance) {
   // What is left of the error is charged for every step to come, so a high discount needs more.
-  const int most_sweeps = 20 + static_cast<int>(-14 * std::log1p(-model_.discount()));
+  const int most_sweeps = 10 + static_cast<int>(-10 * std::log1p(-model_.discount()));
   int sweeps = 1;
-  evaluate_controller(model_, blocks_, policy.stages[0],
-                      {tolerance, [&] { return ++sweeps > most_sweeps || stop_(); }}, seeds_);
+  const double error =
+      evaluate_controller(model_, blocks_, policy.stages[0],
+                          {tolerance, [&] { return ++sweeps > most_sweeps || stop_(); }}, seeds_);
+  if (error > tolerance) sweeps += recover(policy, tolerance, 3 * most_sweeps);
   for (const Node& node : std::span(policy.stages[0].nodes).subspan(seeds_)) {
     swept_values_ += sweeps * node.values.size();
   }

@@ -102,6 +102,7 @@ class Ascent {
   std::vector<Index> take_all(const std::vector<Candidate>& candidates);
   std::vector<Index> relink(Node& node, SparseView belief, double margin);
   double link_margin(double tolerance) const;
+  int recover(Policy& policy, double tolerance, int most_sweeps);
   void evaluate(Policy& policy, double tolerance);
   void accept(Closed trial);
   std::vector<Index> changeable_starts(Closed& trial) const;

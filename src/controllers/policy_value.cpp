@@ -85,6 +85,26 @@ std::vector<std::size_t> links_from_loops(const Stage& controller, std::span<con
   return links_in;
 }
 
+/// Raises a terminal state's value in every node to the least that any link can lead to for good:
+/// nothing, or what an earned node or one of another block has there.
+void restore_terminal_value(const Model& model, const Blocks& blocks, Stage& controller,
+                            Index earned, Index state) {
+  double least = 0;
+  std::vector<double*> values;
+  for (Index id = earned; id < controller.nodes.size(); ++id) {
+    Node& node = controller.nodes[id];
+    if (!blocks.contains(node.block, state)) continue;
+    values.push_back(&node.values[blocks.position(node.block, state)]);
+    for (const Entry& emission : model.emissions(node.action, state)) {
+      const Index next = node.next(emission.index);
+      if (next == kNone) return;
+      if (next >= earned && blocks.contains(controller.nodes[next].block, state)) continue;
+      least = std::min(least, value_at(controller.nodes[next], state, blocks, controller.outside));
+    }
+  }
+  for (double* value : values) *value = std::max(*value, least);
+}
+
 }  // namespace
 
 /// A search's controller is mostly chains that end in a few loops. Only what a loop leads to needs
@@ -115,6 +135,21 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
     backup.values(node, controller, node.values);
   }
   return error;
+}
+
+void raise_earned_values(const Model& model, const Blocks& blocks, Stage& controller, Index earned,
+                         const std::function<bool()>& stop) {
+  const std::vector<Index> order = successors_first(controller, earned);
+  for (const Index state : blocks.states(kWhole)) {
+    if (model.terminal(state)) restore_terminal_value(model, blocks, controller, earned, state);
+  }
+  ControllerSweep nodes(model, blocks, controller, order);
+  while (!stop()) {
+    nodes.sweep([&](Backup& backup, const Node& node, std::size_t first, std::span<double> out) {
+      backup.values(node, controller, out);
+      nodes.repeat_self_loops(node, first, out);
+    });
+  }
 }
 
 double evaluate_controller(const Model& model, StochasticController& controller,

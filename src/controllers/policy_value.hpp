@@ -12,6 +12,12 @@ namespace pinch {
 double evaluate_controller(const Model& model, const Blocks& blocks, Stage& controller,
                            const Precision& precision, Index earned = 0);
 
+/// Sweeps earned values, which keeps them earned and raises them, until `stop` says so. The error
+/// that an evaluation leaves anywhere is taken off everywhere; where episodes end, this gives it
+/// back.
+void raise_earned_values(const Model& model, const Blocks& blocks, Stage& controller, Index earned,
+                         const std::function<bool()>& stop);
+
 /// Replaces the values of a discounted controller, which are a first guess and may be missing, by
 /// earned ones, and returns how far below the truth they can be. An observation without a link
 /// leads to the worst value.

@@ -128,6 +128,14 @@ bool evaluate_total_reward(const Model& model, const Blocks& blocks, Stage& cont
   return TotalReward(model, blocks, controller, precision).evaluate();
 }
 
+void raise_towards_total(const Model& model, Policy& policy, const std::function<bool()>& stop) {
+  constexpr double kKept = 1 - 1e-9;  // Stands in for the charge on each step, the last one too.
+  raise_earned_values(with_discount(model, kKept), policy.blocks, policy.stages[0], 0, stop);
+  for (Node& node : policy.stages[0].nodes) {
+    for (double& value : node.values) value *= kKept;
+  }
+}
+
 void evaluate_with_discount(const Model& discounted, Policy& policy, const Precision& precision) {
   Stage& stage = policy.stages[0];
   stage.outside = worst_value(discounted, kInfinity);

@@ -15,6 +15,10 @@ namespace pinch {
 bool evaluate_total_reward(const Model& model, const Blocks& blocks, Stage& controller,
                            const Precision& precision);
 
+/// Where rewards are never negative, values that are earned with a discount are earned without.
+/// This raises them towards the totals until `stop` says so, which is of use however soon that is.
+void raise_towards_total(const Model& model, Policy& policy, const std::function<bool()>& stop);
+
 /// The other way: gives a controller that has total values its earned ones in a discounted model.
 void evaluate_with_discount(const Model& discounted, Policy& policy, const Precision& precision);
 

@@ -41,13 +41,13 @@ double AscentSchedule::first_price() const {
 
 bool AscentSchedule::must_catch_up() {
   return state_.lower.policy_size().vectors > kMostPolicyNodes &&
-         -lead() > tuning::kSmallPolicyLoss / 2 * state_.gap;
+         -lead() > tuning::kCatchUpLag * state_.gap;
 }
 
 void AscentSchedule::earn(double search_work) {
   if (!state_.finite)
     share_.earn(search_work,
-                must_catch_up() ? tuning::kCatchUpShare / (1 + vain_starts_ / 2.0) : 0);
+                must_catch_up() ? tuning::kCatchUpShare / (1 + vain_starts_ / 8.0) : 0);
 }
 
 void AscentSchedule::restart() {
@@ -57,16 +57,26 @@ void AscentSchedule::restart() {
     ascent_ = state_.lower.make_ascent();
   }
   const Ascent::Aim aim{tolerance(), start_size()};
-  // Each way suits some models, so they take turns until one takes the lead.
-  if (vain_starts_ % 2 == 0) {
-    ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), aim);
-  } else {
+  // Choosing by vectors is the better way, unless it collapses to a few nodes that lag.
+  const bool by_first_steps = first_steps_lag_ < choice_lag_;
+  if (by_first_steps) {
     ascent_->start_from_first_steps(state_.lower->stage(0), state_.lower->starts(), aim);
+  } else {
+    ascent_->start_from(state_.lower->stage(0), state_.lower->starts(), aim);
   }
+  // Most of what a fresh start loses is in a few links that close a loop, which steps soon mend.
+  for (int step = 0; step < tuning::kMostMendingSteps && -lead() > tuning::kCatchUpLag * state_.gap;
+       ++step) {
+    const double before = value();
+    ascent_->step({tolerance(), aim.most_nodes});
+    if (tuning::kStepsToCatchUp * (value() - before) < -lead()) break;
+  }
+  const bool collapsed = ascent_->size() * tuning::kVectorsPerAscentNode < aim.most_nodes;
+  (by_first_steps ? first_steps_lag_ : choice_lag_) = by_first_steps || collapsed ? -lead() : 0;
   state_.run.note(
       fmt::format("the ascent starts again with {} nodes, {:+.1f}% of the gap from the search",
                   ascent_->size(), 100 * lead() / state_.gap));
-  least_start_size_ = lead() > 0 ? start_size() : 2 * start_size();
+  least_start_size_ = lead() > 0 ? aim.most_nodes : aim.most_nodes * 3 / 2;
   stalls_ = 0;
   ++vain_starts_;
 }

@@ -46,6 +46,8 @@ class AscentSchedule {
   std::unique_ptr<Ascent> ascent_;
   std::size_t least_start_size_ = 0;
   std::size_t block_nodes_ = 0;  ///< If a node for each block has taken the lead.
+  double choice_lag_ = 0;        ///< Behind the search, after the last start of each kind.
+  double first_steps_lag_ = 0;
   double last_gain_ = 0;
   int stalls_ = 0;       ///< Steps in a row that were of no use.
   int vain_starts_ = 0;  ///< Since the ascent last had a clear lead.

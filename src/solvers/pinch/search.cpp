@@ -173,7 +173,7 @@ Policy Search::present_policy() {
 }
 
 std::optional<Policy> Search::ascended_policy() {
-  return ascents_.policy(*state_.bounds.lower - tuning::kSmallPolicyLoss * state_.gap);
+  return ascents_.policy(*state_.bounds.lower - tuning::kCatchUpLag * state_.gap);
 }
 
 Policy Search::final_policy() && {
@@ -189,8 +189,11 @@ Policy Search::final_policy() && {
   }
   std::optional<Policy> small;
   if (large) small = ascents_.policy(least);
-  if (!small && (large || (converged && state_.round > 0))) {
-    small = state_.lower.smaller_policy(least, tolerance);
+  const bool lags =
+      !small || (!converged && *lower - ascents_.value() > tuning::kCatchUpLag * state_.gap);
+  if (lags && (large || (converged && state_.round > 0))) {
+    if (auto closed = state_.lower.smaller_policy(small ? ascents_.value() : least, tolerance))
+      small = std::move(closed);
   }
   return small ? std::move(*small) : std::move(*state_.lower).release();
 }

@@ -86,15 +86,16 @@ class TotalRewardSearch {
         return true;
       }
       const std::optional<double> gap = bounds_.gap();
-      const bool misled = due && (gap ? tuning::kMostDiscountingError * state.gap < *gap : closed);
+      const bool misled =
+          due &&
+          (gap && lower_is_fresh_ ? tuning::kMostDiscountingError * state.gap < *gap : closed);
       if (stalled || (misled && (closed || !nearest))) {
         if (!nearest) carry_over(search);
         return false;
       }
       search.play_round();
       // A table of values is copied, and the next proof is of a larger graph.
-      search.reserve_ending(tuning::kGrowthPerProof * size / judged_size * proving_seconds_,
-                            kFixedPointBytesPerValue);
+      search.reserve_ending(1.3 * size / judged_size * proving_seconds_, kFixedPointBytesPerValue);
     }
   }
 
@@ -157,30 +158,37 @@ class TotalRewardSearch {
   }
 
   /// Returns whether its rewards are sure to stop.
-  bool offer(Policy policy, const Precision& precision) {
+  bool offer(const Policy& discounted, const Precision& precision) {
+    const bool can_rise = model_.min_reward() >= 0;
+    const int most_sweeps = can_rise ? tuning::kMostRisingSweeps : tuning::kMostProofSweeps;
     int sweeps = 0;
+    const auto stop = [&] { return ++sweeps > most_sweeps || precision.stop(); };
+    Policy policy = discounted;
     if (!evaluate_total_reward(model_, policy.blocks, policy.stages[0],
-                               within_sweeps(precision, sweeps)))
-      return false;
+                               {precision.tolerance, stop})) {
+      if (!can_rise) return false;
+      sweeps = 0;
+      raise_towards_total(model_, policy = discounted, stop);
+    }
     const std::optional<double> value = finite_start_value(policy, model_);
     if (value && (!bounds_.lower || *value > *bounds_.lower)) {
       keep_reachable(policy, start_nodes(policy, model_));
       bounds_.lower = value;
       policy_ = std::move(policy);
     }
-    return value.has_value();
+    return lower_is_fresh_ = value.has_value();
   }
 
   /// The search's own controller ends in blind nodes, which may pay for ever. A closed one need
   /// not.
   void prove_lower(Search& search, const Precision& precision) {
+    lower_is_fresh_ = false;
     const bool closed = run_.close_enough(search.state().bounds);
     if (auto small = closed ? std::nullopt : search.ascended_policy();
-        small && offer(std::move(*small), precision))
+        small && offer(*small, precision))
       return;
     if (offer(search.present_policy(), precision) || precision.stop()) return;
-    if (auto relinked = search.state().lower.closed_policy(precision))
-      offer(std::move(*relinked), precision);
+    if (auto relinked = search.state().lower.closed_policy(precision)) offer(*relinked, precision);
   }
 
   void prove_upper(SearchState& state, const Precision& precision) {
@@ -214,6 +222,7 @@ class TotalRewardSearch {
   std::optional<Certificate> proof_;    ///< Of the upper bound, if one was asked for.
   std::optional<Certificate> carried_;  ///< From one search to the next.
   std::optional<RowTable> corners_;     ///< The informed bound at discount 1.
+  bool lower_is_fresh_ = false;         ///< Whether the last proof of it succeeded.
   std::int64_t rounds_ = 0;
   double proving_seconds_ = 0;
   double proved_at_ = 0;

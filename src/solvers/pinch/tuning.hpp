@@ -90,7 +90,7 @@ inline constexpr double kMostShare = 2;
 inline constexpr double kFirstAscentShare = 0.6;
 inline constexpr double kFirstRolloutShare = 0.05;
 /// The ascent's least share while the search's policy is too large and the ascent's is behind.
-inline constexpr double kCatchUpShare = 0.3;
+inline constexpr double kCatchUpShare = 0.5;
 
 // The ascent.
 
@@ -113,7 +113,10 @@ inline constexpr double kFreshStartLag = 0.2;
 inline constexpr int kStallsBeforeRestart = 3;
 inline constexpr int kStallsBeforeWaiting = 5;
 /// The share of the gap that a small policy may give up against the search's large one.
-inline constexpr double kSmallPolicyLoss = 0.06;
+inline constexpr double kSmallPolicyLoss = 0.15;
+/// The share of the gap from which that loss is worth some work.
+inline constexpr double kCatchUpLag = 0.03;
+inline constexpr int kMostMendingSteps = 5;
 /// The search's history is dropped once it is this many times the largest policy.
 inline constexpr std::size_t kHistoryLimit = 4;
 
@@ -134,7 +137,9 @@ inline constexpr double kMostDiscountingError = 4;
 inline constexpr double kGrowthPerProof = 2.5;
 /// The share of the gap that a proof may give away, and the sweeps after which it gives up.
 inline constexpr double kProofError = 0.003;
-inline constexpr int kMostProofSweeps = 4000;
+inline constexpr int kMostProofSweeps = 1500;
+/// Fewer where a lower bound can be had by rising from the discounted one.
+inline constexpr int kMostRisingSweeps = 200;
 /// What a stopped run may still spend on proving what it has found.
 inline constexpr double kLeastProofSeconds = 0.3;
 
