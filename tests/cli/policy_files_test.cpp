@@ -47,6 +47,17 @@ TEST(PolicyFileCommands, TakeTheHorizonOfVectorsAloneFromTheJsonBesideThem) {
   EXPECT_NEAR(mean(play("1")), -1, 1e-9);
 }
 
+TEST(PolicyFileCommands, WriteAPolicyForTerminalValuesInAFormThatPlays) {
+  const TempFolder folder;
+  const std::string tiger = project_file("problems/tiger.pomdp");
+  folder.write("end.alpha", "0\n5 5\n");
+  run_program({"pinch", "solve", tiger, "--horizon", "2", "--terminal-values", "end.alpha"},
+              folder);
+  EXPECT_NEAR(
+      mean(run_program({"pinch", "simulate", tiger, "--policy", "tiger.json", "--json"}, folder)),
+      -1.95, 1e-9);
+}
+
 TEST(PolicyFileCommands, AcceptTheFilesOfValueIterationThatWasCutShort) {
   const TempFolder folder;
   for (const std::string name : {"problems/tiger.pomdp", "tests/cases/costs.pomdp"}) {

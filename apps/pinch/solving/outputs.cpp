@@ -55,6 +55,7 @@ SolveFiles::SolveFiles(const Model& model, const std::string& model_path, const 
       prefix_(output_prefix(prefix, model_path)),
       by_default_(options.formats.empty()),
       discount_overridden_(options.discount.has_value()),
+      has_terminal_values_(!options.terminal_values.empty()),
       formats_(named_formats(options.formats)),
       inputs_{model_path, options.terminal_values, options.beliefs},
       checkpoint_(prefix_ + ".certificate", model, discount_overridden_) {
@@ -122,6 +123,8 @@ std::vector<PolicyFormat> SolveFiles::formats_for(const Policy& policy) const {
     note("vectors alone hold only the first decision, so the whole policy is also written as JSON");
     needs_json = true;
   }
+  // An unrolled graph is checked by what it earns, which leaves out terminal values.
+  needs_json = needs_json || (policy.finite && !formats.empty() && has_terminal_values_);
   if (needs_json && lacks(PolicyFormat::kJson)) formats.push_back(PolicyFormat::kJson);
   return formats;
 }

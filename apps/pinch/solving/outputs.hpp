@@ -46,6 +46,7 @@ class SolveFiles {
   std::string prefix_;
   bool by_default_;
   bool discount_overridden_;
+  bool has_terminal_values_;
   std::vector<PolicyFormat> formats_;
   std::vector<std::filesystem::path> inputs_;
   Checkpoint checkpoint_;

@@ -85,10 +85,8 @@ class TotalRewardSearch {
         if (!due && !run_.close_enough(bounds_)) prove(search);
         return true;
       }
-      const std::optional<double> gap = bounds_.gap();
       const bool misled =
-          due &&
-          (gap && lower_is_fresh_ ? tuning::kMostDiscountingError * state.gap < *gap : closed);
+          due && (lower_is_fresh_ && bounds_.upper ? discount_misleads(state) : closed);
       if (stalled || (misled && (closed || !nearest))) {
         if (!nearest) carry_over(search);
         return false;
@@ -97,6 +95,12 @@ class TotalRewardSearch {
       // A table of values is copied, and the next proof is of a larger graph.
       search.reserve_ending(1.3 * size / judged_size * proving_seconds_, kFixedPointBytesPerValue);
     }
+  }
+
+  /// Whether the search's own gap is small beside the gap at 1, or beside what the discount takes.
+  bool discount_misleads(const SearchState& state) const {
+    const double taken = std::abs(*bounds_.lower - *state.bounds.lower);
+    return tuning::kMostDiscountingError * state.gap < std::max(*bounds_.gap(), taken);
   }
 
   void carry_over(Search& search) {

@@ -130,7 +130,7 @@ inline constexpr double kRolloutsPerBreakthrough = 6;
 // Discount 1.
 
 /// The search runs this far below 1. Nearer to 1 is slower to settle, so each is tried only once
-/// the gap at 1 is this many times the search's own.
+/// the gap at 1, or what the discount takes, is this many times the search's own gap.
 inline constexpr std::array kDiscountShortfalls{1e-3, 1e-4, 1e-5, 1e-7, 1e-9};
 inline constexpr double kMostDiscountingError = 4;
 /// A proof at 1 costs as much as many rounds, so it waits until the search has grown this much.
