@@ -14,7 +14,7 @@ LowerBound::LowerBound(const Model& model, const Blocks& blocks, Policy seed,
       blocks_(&blocks),
       policy_(std::move(seed)),
       seeds_(static_cast<Index>(policy_.stages[0].nodes.size())),
-      records_(policy_.stages.size(), std::vector<Record>(seeds_)),
+      uses_(policy_.stages.size(), std::vector<NodeUse>(seeds_)),
       regions_(policy_.stages.size() * blocks.size()),
       root_lookups_(model.roots().size()) {
   policy_.blocks = blocks;
@@ -24,7 +24,7 @@ LowerBound::LowerBound(const Model& model, const Blocks& blocks, Policy seed,
 }
 
 VectorSet::Query LowerBound::resume(SparseView belief, Index stage, Lookup& lookup) const {
-  if (lookup.generation != generation_ || records_[stage][lookup.best.node].freed) {
+  if (lookup.generation != generation_ || uses_[stage][lookup.best.node].freed) {
     lookup = {.generation = generation_};
   }
   const auto count = static_cast<Index>(policy_.stages[stage].nodes.size());
@@ -133,16 +133,16 @@ void LowerBound::enter(Index id, Index stage) {
 }
 
 Index LowerBound::add(Node node, Index stage, SparseView witness) {
-  const auto id = static_cast<Index>(records_[stage].size());
+  const auto id = static_cast<Index>(uses_[stage].size());
   policy_.stages[stage].nodes.push_back(std::move(node));
-  records_[stage].push_back({witness, now_});
+  uses_[stage].push_back({witness, now_});
   enter(id, stage);
   return id;
 }
 
 void LowerBound::adopt(const Policy& policy) {
   std::vector<Index> offsets;
-  for (const std::vector<Record>& records : records_) offsets.push_back(records.size());
+  for (const std::vector<NodeUse>& uses : uses_) offsets.push_back(uses.size());
   for (Index stage = 0; stage < policy.stages.size(); ++stage) {
     for (Node node : policy.stages[stage].nodes) {
       for (Link& link : node.links) link.node += offsets[next_stage(stage)];
@@ -153,14 +153,14 @@ void LowerBound::adopt(const Policy& policy) {
 
 void LowerBound::adopt(const Stage& controller,
                        const std::function<SparseView(Index)>& witness_of) {
-  const auto offset = static_cast<Index>(records_[0].size() - seeds_);
+  const auto offset = static_cast<Index>(uses_[0].size() - seeds_);
   for (Index id = seeds_; id < controller.nodes.size(); ++id) {
     Node node = controller.nodes[id];
     for (Link& link : node.links) link.node += link.node < seeds_ ? 0 : offset;
     const SparseView given = witness_of(id);
     auto witness = std::make_shared<const Belief>(given.begin(), given.end());
     add(std::move(node), 0, *witness);
-    records_[0].back().own_witness = std::move(witness);
+    uses_[0].back().own_witness = std::move(witness);
   }
 }
 
@@ -188,7 +188,7 @@ std::vector<Index> LowerBound::starts() const {
 
 std::size_t LowerBound::added() const {
   std::size_t count = 0;
-  for (const std::vector<Record>& records : records_) count += records.size();
+  for (const std::vector<NodeUse>& uses : uses_) count += uses.size();
   return count;
 }
 
@@ -228,12 +228,12 @@ Policy LowerBound::release() && {
 
 void LowerBound::replace(Stage controller) {
   policy_.stages[0] = std::move(controller);
-  records_[0].assign(policy_.stages[0].nodes.size(), {{}, now_});
+  uses_[0].assign(policy_.stages[0].nodes.size(), {{}, now_});
   for (auto& each : regions_) each.reset();
   competing_ = {};
   squared_counts_ = 0;
   stored_ = {seeds_, std::size_t{seeds_} * model_->states()};
-  for (Index id = seeds_; id < records_[0].size(); ++id) enter(id, 0);
+  for (Index id = seeds_; id < uses_[0].size(); ++id) enter(id, 0);
   ++generation_;
 }
 

@@ -97,7 +97,7 @@ class LowerBound {
   std::vector<Index> competitors() const;
 
   /// The belief that a node of the first stage was made for; seeds and resumed nodes have none.
-  SparseView witness(Index id) const { return records_[0][id].witness; }
+  SparseView witness(Index id) const { return uses_[0][id].witness; }
 
   /// The value at the model's start.
   double start_value(Workspace& workspace);
@@ -125,7 +125,7 @@ class LowerBound {
   Policy seeds() const;
 
  private:
-  struct Record {
+  struct NodeUse {
     SparseView witness;
     Index last_used = 0;
     bool retired = false;
@@ -151,7 +151,7 @@ class LowerBound {
   Policy policy_;
   Index seeds_;  ///< The first nodes of each stage, which compete in every block.
   std::vector<std::vector<double>> ceilings_;
-  std::vector<std::vector<Record>> records_;
+  std::vector<std::vector<NodeUse>> uses_;
   std::vector<std::unique_ptr<Region>> regions_;
   std::vector<Lookup> root_lookups_;
   Index generation_ = 1;

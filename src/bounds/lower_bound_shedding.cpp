@@ -11,16 +11,16 @@ namespace pinch {
 
 void LowerBound::touch(const Lookup& lookup, Index stage, Index now) {
   now_ = now;
-  if (lookup.generation == generation_) records_[stage][lookup.best.node].last_used = now;
+  if (lookup.generation == generation_) uses_[stage][lookup.best.node].last_used = now;
 }
 
 void LowerBound::retire(Index unused_since) {
   parallel_for(regions_.size(), 1 + regions_.size() / 16, [&](std::size_t index) {
     if (!regions_[index]) return;
-    std::vector<Record>& records = records_[index / blocks_->size()];
+    std::vector<NodeUse>& uses = uses_[index / blocks_->size()];
     regions_[index]->vectors.keep_if([&](Index id) {
-      if (id >= seeds_) records[id].retired = records[id].last_used < unused_since;
-      return !records[id].retired;
+      if (id >= seeds_) uses[id].retired = uses[id].last_used < unused_since;
+      return !uses[id].retired;
     });
   });
   competing_ = {};
@@ -32,7 +32,7 @@ void LowerBound::retire(Index unused_since) {
 }
 
 void LowerBound::revive(Lookup& lookup, Index stage, SparseView belief, Workspace& workspace) {
-  const auto retired = [&] { return records_[stage][lookup.best.node].retired; };
+  const auto retired = [&] { return uses_[stage][lookup.best.node].retired; };
   if (lookup.generation != generation_ || !retired()) return;
   look_up(belief, stage, lookup, workspace);
   if (retired()) lookup.best.node = add(node(lookup.best.node, stage), stage, belief);
@@ -51,8 +51,8 @@ void LowerBound::collect() {
   const std::vector<std::vector<bool>> reached = reachable_by_stage(policy_, wanted);
   for (std::size_t stage = 0; stage < reached.size(); ++stage) {
     for (Index id = seeds_; id < reached[stage].size(); ++id) {
-      if (reached[stage][id] || records_[stage][id].freed) continue;
-      records_[stage][id] = {.retired = true, .freed = true};
+      if (reached[stage][id] || uses_[stage][id].freed) continue;
+      uses_[stage][id] = {.retired = true, .freed = true};
       --stored_.vectors;
       stored_.values -= std::exchange(policy_.stages[stage].nodes[id], {}).values.size();
     }

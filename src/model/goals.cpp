@@ -15,7 +15,7 @@ namespace pinch {
 namespace {
 
 /// An action in a state, numbered `action * states + state`.
-using Move = std::size_t;
+using MoveIndex = std::size_t;
 
 /// The states that can lead to a marked one.
 std::vector<bool> leading_to(const Model& model, std::vector<bool> marked) {
@@ -31,35 +31,35 @@ std::vector<bool> leading_to(const Model& model, std::vector<bool> marked) {
 }
 
 template <typename Wanted>
-std::optional<Move> find_move(const EndComponents& found, const Wanted& wanted) {
-  for (Move move = 0; move < found.stays.size(); ++move) {
+std::optional<MoveIndex> find_move(const EndComponents& found, const Wanted& wanted) {
+  for (MoveIndex move = 0; move < found.stays.size(); ++move) {
     if (found.stays[move] && wanted(move)) return move;
   }
   return std::nullopt;
 }
 
 /// The shortest way round an end component that starts with this move.
-std::string describe_cycle(const Model& model, const EndComponents& found, Move first) {
+std::string describe_cycle(const Model& model, const EndComponents& found, MoveIndex first) {
   constexpr std::size_t kMostShown = 8;
   const auto origin = static_cast<Index>(first % model.states());
-  std::vector<std::optional<Move>> arrival(model.states());
-  std::vector<Move> queue{first};
+  std::vector<std::optional<MoveIndex>> arrival(model.states());
+  std::vector<MoveIndex> queue{first};
   for (std::size_t done = 0; !arrival[origin]; ++done) {
     for (const Entry& next : model.data().transitions.row(queue[done])) {
       if (arrival[next.index]) continue;
       arrival[next.index] = queue[done];
-      for (Move move = next.index; move < found.stays.size(); move += model.states()) {
+      for (MoveIndex move = next.index; move < found.stays.size(); move += model.states()) {
         if (found.stays[move]) queue.push_back(move);
       }
     }
   }
-  std::vector<Move> cycle{*arrival[origin]};
+  std::vector<MoveIndex> cycle{*arrival[origin]};
   while (cycle.back() != first) cycle.push_back(*arrival[cycle.back() % model.states()]);
   std::ranges::reverse(cycle);
 
   const ModelData& data = model.data();
   std::string text = "the cycle ";
-  for (const Move move : std::span(cycle).first(std::min(cycle.size(), kMostShown))) {
+  for (const MoveIndex move : std::span(cycle).first(std::min(cycle.size(), kMostShown))) {
     text +=
         data.states[move % model.states()] + " (" + data.actions[move / model.states()] + ") -> ";
   }
@@ -74,13 +74,13 @@ std::string describe_cycle(const Model& model, const EndComponents& found, Move 
 /// A paying move in an end component whose cycles can pay as much as they cost, if there is one.
 /// Relative value iteration bounds each component's best mean reward from both sides (Odoni 1969).
 /// States between which the agent moves for free count as one, so that idling is no cycle.
-std::optional<Move> find_break_even(const Model& model, const EndComponents& all,
-                                    const EndComponents& free) {
+std::optional<MoveIndex> find_break_even(const Model& model, const EndComponents& all,
+                                         const EndComponents& free) {
   const double nearly_nothing = -1e-9 * model.max_reward();
   std::vector<double> values(model.states());
   while (true) {
     std::vector<double> gains(model.states(), -kInfinity);
-    for (Move move = 0; move < all.stays.size(); ++move) {
+    for (MoveIndex move = 0; move < all.stays.size(); ++move) {
       if (!all.stays[move] || free.stays[move]) continue;
       const Index place = free.component[move % model.states()];
       double gain = model.data().rewards[move] - values[place];
@@ -97,7 +97,7 @@ std::optional<Move> find_break_even(const Model& model, const EndComponents& all
       most[component] = std::max(most[component], gains[free.component[state]]);
     }
     const auto paying_where = [&](const std::vector<double>& gain, double floor) {
-      return find_move(all, [&](Move move) {
+      return find_move(all, [&](MoveIndex move) {
         return model.data().rewards[move] > 0 && gain[all.component[move % model.states()]] > floor;
       });
     };
@@ -129,7 +129,7 @@ void require_finite_total(const Model& model) {
   const std::vector<double>& rewards = model.data().rewards;
   if (model.max_reward() > 0) {
     const EndComponents costless = end_components(model, [](double reward) { return reward >= 0; });
-    if (const auto move = find_move(costless, [&](Move each) { return rewards[each] > 0; })) {
+    if (const auto move = find_move(costless, [&](MoveIndex each) { return rewards[each] > 0; })) {
       refuse("rewards keep mounting up along " + describe_cycle(model, costless, *move));
     }
   }
@@ -142,14 +142,14 @@ void require_finite_total(const Model& model) {
            describe_cycle(model, all, *move) + ", so the total grows or swings for ever");
   }
   std::vector<bool> resting(model.states());
-  for (Move move = 0; move < rewards.size(); ++move) {
+  for (MoveIndex move = 0; move < rewards.size(); ++move) {
     if (free.stays[move]) resting[move % model.states()] = true;
   }
   if (may_surely_reach(model, resting)) return;
   const std::vector<bool> hopeful = leading_to(model, resting);
   auto move = find_move(
-      all, [&](Move each) { return rewards[each] < 0 && !hopeful[each % model.states()]; });
-  if (!move) move = find_move(all, [&](Move each) { return rewards[each] < 0; });
+      all, [&](MoveIndex each) { return rewards[each] < 0 && !hopeful[each % model.states()]; });
+  if (!move) move = find_move(all, [&](MoveIndex each) { return rewards[each] < 0; });
   refuse("no policy is sure to reach a goal from the start" +
          (move ? ", and costs keep mounting up along " + describe_cycle(model, all, *move) : ""));
 }

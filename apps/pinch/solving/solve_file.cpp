@@ -94,6 +94,9 @@ SolvedFile solve_file(const std::string& path, const std::string& prefix,
     const std::exception_ptr bug =
         run(method, std::move(request), options.max_nodes, files, solved);
     solved.files = files.save(solved.result);
+    if (options.certify() && !solved.result.certificate) {
+      warn("no certificate is written, since the run ended before it had proven both bounds");
+    }
     if (bug) {
       warn(fmt::format("the files hold the policy of iteration {}, for which nothing is promised",
                        solved.result.iterations));

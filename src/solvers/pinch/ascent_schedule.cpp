@@ -45,9 +45,9 @@ bool AscentSchedule::must_catch_up() {
 }
 
 void AscentSchedule::earn(double search_work) {
-  if (!state_.finite)
-    share_.earn(search_work,
-                must_catch_up() ? tuning::kCatchUpShare / (1 + vain_starts_ / 8.0) : 0);
+  if (state_.finite) return;
+  const double urgency = 1 / (1 + vain_starts_ / tuning::kVainStartsPerHalving);
+  share_.earn(search_work, must_catch_up() ? urgency * tuning::kCatchUpShare : 0);
 }
 
 void AscentSchedule::restart() {
@@ -103,8 +103,9 @@ void AscentSchedule::move(bool afresh, const SearchPace& pace) {
   const double gain = value() - before;
   const bool useful = tuning::kStepsToCatchUp * gain > std::max(-lead(), tolerance() / 3);
   if (!afresh) stalls_ = useful ? 0 : stalls_ + 1;
-  if (pace.beaten_by(gain, price_) > 1 && lead() > 0)
+  if (pace.beaten_by(gain, price_) > 1 && lead() > 0) {
     least_start_size_ = std::max(least_start_size_, ascent_->size());
+  }
   last_gain_ = afresh ? tuning::kFreshStartLag * state_.gap : gain;
   // Catching up counts for less each time that it ends without a lead.
   if (useful || !afresh) {
@@ -128,10 +129,8 @@ double AscentSchedule::spend(const SearchPace& pace) {
   while (share_.credit() > price_ && !state_.run.cut_short() &&
          !state_.run.close_enough({state_.lower.start_value(), state_.bounds.upper})) {
     // A move may double the controller.
-    if (!state_.lower.has_room_for_ascent(2 *
-                                          std::max(start_size(), ascent_ ? ascent_->size() : 0))) {
-      break;
-    }
+    const std::size_t nodes = std::max(start_size(), ascent_ ? ascent_->size() : 0);
+    if (!state_.lower.has_room_for_ascent(2 * nodes)) break;
     // At a high discount the search leads by only a few steps' worth, however much it has found.
     const bool stuck =
         stalls_ >= tuning::kStallsBeforeRestart && -lead() > tolerance() / state_.most_steps;

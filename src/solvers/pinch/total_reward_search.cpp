@@ -45,13 +45,13 @@ class TotalRewardSearch {
   Result solve() && {
     for (const double shortfall : tuning::kDiscountShortfalls) {
       run_.note(fmt::format("the search runs at discount 1 - {:g}", shortfall));
-      if (search_at(with_discount(model_, 1 - shortfall),
-                    shortfall == tuning::kDiscountShortfalls.back()))
-        break;
+      const bool nearest = shortfall == tuning::kDiscountShortfalls.back();
+      if (search_at(with_discount(model_, 1 - shortfall), nearest)) break;
     }
     Result result = run_.finish(policy_ ? *policy_ : hopeless_policy(model_), bounds_);
-    if (run_.request().certify && provable())
+    if (run_.request().certify && provable()) {
       result.certificate = std::make_shared<Certificate>(certificate());
+    }
     return result;
   }
 
@@ -65,19 +65,19 @@ class TotalRewardSearch {
     if (std::exchange(carried_, {})) search.solve_upper();
 
     corners_.reset();  // A nearer discount gives a better guess at them.
-    double judged_size = 0;
-    double judged_gap = kInfinity;
+    double proven_size = 0;
+    double proven_gap = kInfinity;
     for (;; ++rounds_) {
       const auto size = static_cast<double>(1 + state.graph.stored_beliefs() + state.round);
       const bool closed = run_.close_enough(state.bounds);
       const bool stalled = search.stalled() || state.gap <= 0;
-      const bool due = size >= tuning::kGrowthPerProof * judged_size ||
-                       (closed && state.gap < judged_gap / 2) || stalled || run_.cut_short() ||
+      const bool due = size >= tuning::kGrowthPerProof * proven_size ||
+                       (closed && state.gap < proven_gap / 2) || stalled || run_.cut_short() ||
                        run_.request().limits.iterations == rounds_ || checkpoint_due();
       if (due) {
         prove(search);
-        judged_size = size;
-        judged_gap = state.gap;
+        proven_size = size;
+        proven_gap = state.gap;
       }
       const Progress progress{rounds_, bounds_, state.lower->competing().vectors,
                               state.graph.stored_beliefs()};
@@ -93,7 +93,8 @@ class TotalRewardSearch {
       }
       search.play_round();
       // A table of values is copied, and the next proof is of a larger graph.
-      search.reserve_ending(1.3 * size / judged_size * proving_seconds_, kFixedPointBytesPerValue);
+      search.reserve_ending(tuning::kProofReserve * size / proven_size * proving_seconds_,
+                            kFixedPointBytesPerValue);
     }
   }
 
@@ -132,27 +133,29 @@ class TotalRewardSearch {
         std::min(started + grace, std::max(limit.value_or(kInfinity), tuning::kLeastProofSeconds));
     const auto overdue = [&] { return run_.cut_short() && run_.seconds() > deadline; };
 
-    const SearchState& state = search.state();
+    SearchState& state = search.state();
     const double finest = 0.01 * run_.target_gap({state.bounds.upper, state.bounds.upper});
     const double tolerance =
         std::max({finest, tuning::kProofError * state.gap, 1e-12 * std::abs(*state.bounds.upper)});
-    if (!corners_)
+    if (!corners_) {
       corners_ = total_reward_bound(model_, state.graph.first_corners()[0], StateSeen::kOneStepLate,
                                     {finest, overdue});
-    side_by_side(
-        [&] {
-          prove_lower(search, {tolerance, overdue});
-        },
-        [&] {
-          prove_upper(search.state(), {tolerance, overdue});
-        });
+    }
+    const Precision precision{tolerance, overdue};
+    side_by_side([&] { prove_lower(search, precision); }, [&] { prove_upper(state, precision); });
+    // The search's own controller ends in blind nodes, which may pay for ever. A closed one need
+    // not.
+    if (!lower_is_fresh_ && !overdue()) {
+      if (const auto closed = state.lower.closed_policy(precision)) offer(*closed, precision);
+    }
     proving_seconds_ = run_.seconds() - started;
     run_.note(fmt::format("{} to {} just below discount 1 is {} to {} at 1, in {:.3f} s",
                           *state.bounds.lower, *state.bounds.upper,
                           bounds_.lower.value_or(-kInfinity), bounds_.upper.value_or(kInfinity),
                           proving_seconds_));
-    if (run_.request().checkpoint_seconds < kInfinity && provable())
+    if (run_.request().checkpoint_seconds < kInfinity && provable()) {
       run_.request().on_checkpoint(certificate());
+    }
     proved_at_ = run_.seconds();
   }
 
@@ -161,8 +164,8 @@ class TotalRewardSearch {
             [&] { return ++sweeps > tuning::kMostProofSweeps || precision.stop(); }};
   }
 
-  /// Returns whether its rewards are sure to stop.
-  bool offer(const Policy& discounted, const Precision& precision) {
+  /// Takes the policy if it is better at discount 1.
+  void offer(const Policy& discounted, const Precision& precision) {
     const bool can_rise = model_.min_reward() >= 0;
     const int most_sweeps = can_rise ? tuning::kMostRisingSweeps : tuning::kMostProofSweeps;
     int sweeps = 0;
@@ -170,7 +173,7 @@ class TotalRewardSearch {
     Policy policy = discounted;
     if (!evaluate_total_reward(model_, policy.blocks, policy.stages[0],
                                {precision.tolerance, stop})) {
-      if (!can_rise) return false;
+      if (!can_rise) return;
       sweeps = 0;
       raise_towards_total(model_, policy = discounted, stop);
     }
@@ -180,19 +183,16 @@ class TotalRewardSearch {
       bounds_.lower = value;
       policy_ = std::move(policy);
     }
-    return lower_is_fresh_ = value.has_value();
+    lower_is_fresh_ = value.has_value();
   }
 
-  /// The search's own controller ends in blind nodes, which may pay for ever. A closed one need
-  /// not.
   void prove_lower(Search& search, const Precision& precision) {
     lower_is_fresh_ = false;
-    const bool closed = run_.close_enough(search.state().bounds);
-    if (auto small = closed ? std::nullopt : search.ascended_policy();
-        small && offer(*small, precision))
-      return;
-    if (offer(search.present_policy(), precision) || precision.stop()) return;
-    if (auto relinked = search.state().lower.closed_policy(precision)) offer(*relinked, precision);
+    // The ascent's controller is quicker to evaluate, but the last digits are in the search's.
+    if (!run_.close_enough(search.state().bounds)) {
+      if (const auto small = search.ascended_policy()) offer(*small, precision);
+    }
+    if (!lower_is_fresh_) offer(search.present_policy(), precision);
   }
 
   void prove_upper(SearchState& state, const Precision& precision) {

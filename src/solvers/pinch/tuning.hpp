@@ -91,6 +91,8 @@ inline constexpr double kFirstAscentShare = 0.6;
 inline constexpr double kFirstRolloutShare = 0.05;
 /// The ascent's least share while the search's policy is too large and the ascent's is behind.
 inline constexpr double kCatchUpShare = 0.5;
+/// That is halved after so many starts in vain, as there may be no small policy to find.
+inline constexpr double kVainStartsPerHalving = 8;
 
 // The ascent.
 
@@ -140,6 +142,8 @@ inline constexpr double kProofError = 0.003;
 inline constexpr int kMostProofSweeps = 1500;
 /// Fewer where a lower bound can be had by rising from the discounted one.
 inline constexpr int kMostRisingSweeps = 200;
+/// The time kept back for the last proof, over what its size suggests.
+inline constexpr double kProofReserve = 1.3;
 /// What a stopped run may still spend on proving what it has found.
 inline constexpr double kLeastProofSeconds = 0.3;
 
