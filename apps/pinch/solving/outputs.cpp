@@ -44,7 +44,8 @@ std::vector<PolicyFormat> named_formats(const std::vector<std::string>& names) {
 
 std::vector<std::string> format_names() {
   std::vector<std::string> names(kPolicyFormatNames.begin(), kPolicyFormatNames.end());
-  names.insert(names.end(), {"certificate", "none"});
+  names.emplace_back("certificate");
+  names.emplace_back("none");
   return names;
 }
 
