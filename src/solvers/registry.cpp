@@ -110,7 +110,8 @@ void check_request(const Model& model, const Method& method, const Request& requ
     throw InputError("a certificate cannot cover terminal values");
   }
   if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
-  if (request.certify || request.resume) require(method, &MethodTraits::certificates, "certificates");
+  if (request.certify || request.resume)
+    require(method, &MethodTraits::certificates, "certificates");
   if (request.horizon) {
     if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
     require(method, &MethodTraits::horizon, "a horizon");

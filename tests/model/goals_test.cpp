@@ -5,10 +5,10 @@
 
 #include <gmock/gmock.h>
 
-#include "pinch/model_file.hpp"
 #include "model/end_components.hpp"
 #include "model/twin_actions.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/model_file.hpp"
 #include "support/reference.hpp"
 
 namespace pinch {

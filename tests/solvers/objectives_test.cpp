@@ -39,8 +39,7 @@ TEST(TotalRewardSearch, EnclosesTheBruteForceTotalAndClosesOnIt) {
     const Model model = goal_model(seed);
     const double total = test::brute_force_total(model);
     const Result result = run(model, "pinch", {.limits = {.gap = 1e-4, .iterations = 300}});
-    EXPECT_EQ(result.stop_reason, StopReason::kConverged)
-       ;
+    EXPECT_EQ(result.stop_reason, StopReason::kConverged);
     EXPECT_LE(*result.bounds.lower, total + kGoalModelError);
     EXPECT_GE(*result.bounds.upper, total - kGoalModelError);
     EXPECT_GE(exact_return(model, result.policy), *result.bounds.lower - 1e-9);

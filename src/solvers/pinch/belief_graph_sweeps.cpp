@@ -1,12 +1,12 @@
 // The part of `BeliefGraph` that lowers the bounds through the weights that it has.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "base/iteration.hpp"
 #include "base/parallel.hpp"
 #include "solvers/pinch/belief_graph.hpp"
-#include <cmath>
 
 namespace pinch::pinching {
 namespace {
@@ -79,17 +79,21 @@ void BeliefGraph::prefetch_edges(std::span<const Index> coming) const {
   }
 }
 
-/// A choice that leads straight back to its point would fall by only the discount in each sweep. But
-/// waiting is worth either its reward for ever, or that reward once and then the best other choice.
+/// A choice that leads straight back to its point would fall by only the discount in each sweep.
+/// But waiting is worth either its reward for ever, or that reward once and then the best other
+/// choice.
 void BeliefGraph::bound_waiting(Index id, std::span<double> bounds) {
   const auto waits = [&](const Choice* choice) {
-    return choice != nullptr && !choice->edges.empty() && std::ranges::all_of(choice->edges, [&](const Edge& edge) {
-      if (!edge.mixture.exact || edge.mixture.points.empty()) return false;
-      const Entry& first = edge.mixture.points[0];
-      return first.index == id && first.value > 1 - 1e-14;
-    });
+    return choice != nullptr && !choice->edges.empty() &&
+           std::ranges::all_of(choice->edges, [&](const Edge& edge) {
+             if (!edge.mixture.exact || edge.mixture.points.empty()) return false;
+             const Entry& first = edge.mixture.points[0];
+             return first.index == id && first.value > 1 - 1e-14;
+           });
   };
-  if (std::ranges::none_of(points_[id].choices, [&](const Choice& choice) { return waits(&choice); })) return;
+  if (std::ranges::none_of(points_[id].choices,
+                           [&](const Choice& choice) { return waits(&choice); }))
+    return;
 
   double best = -kInfinity;
   for (Index action = 0; action < bounds.size(); ++action) {
