@@ -18,6 +18,8 @@ class Agent {
   virtual ~Agent() = default;
 
   virtual void begin(SparseView belief, Random random) = 0;
+  /// As `begin`, after so many steps. Only an agent with a horizon is asked, and it may decline.
+  virtual bool resume(SparseView /*belief*/, Index /*step*/, Random /*random*/) { return false; }
   virtual Index act() = 0;
 
   /// Follows `act`, which only a planner can do without. The action need not be the one chosen,

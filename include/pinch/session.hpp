@@ -36,10 +36,24 @@ class Session {
   /// Moves on by a step. The action need not be the one advised, unless the player is a controller.
   void observe(Index action, Index observation);
 
-  /// Lasts until the next `observe` or `restart`.
+  /// Goes on from another belief, by default at the same step. The player starts afresh from it:
+  /// a controller, for one, moves to its best node there.
+  void set_belief(SparseView belief, std::optional<Index> step = std::nullopt);
+
+  /// Two ways on after an observation that the model calls impossible; both end in `set_belief`.
+  /// The first keeps the belief, and moves it by the action alone. The second keeps the
+  /// observation, and weighs every state by its chance of giving it.
+  void observe_nothing(Index action);
+  void observe_afresh(Index action, Index observation);
+
+  /// Lasts until the session next changes.
   SparseView belief() const;
+  /// The number of actions taken in this episode.
+  Index step() const { return steps_; }
 
  private:
+  void require_step(Index step) const;
+
   const Model* model_;
   Player player_;
   std::unique_ptr<Agent> agent_;

@@ -14,6 +14,10 @@ class BeliefAgent : public Agent {
   BeliefAgent(const Model& model, Index first_stage) : tracker_(model, first_stage) {}
 
   void begin(SparseView belief, Random) final { tracker_.reset(belief); }
+  bool resume(SparseView belief, Index step, Random) final {
+    tracker_.reset(belief, step);
+    return true;
+  }
   void observe(Index action, Index observation) final { tracker_.update(action, observation); }
 
   Index act() final {

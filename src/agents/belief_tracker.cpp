@@ -26,9 +26,9 @@ std::uint64_t hash(SparseView belief, Index stage) {
 BeliefTracker::BeliefTracker(const Model& model, Index first_stage)
     : filter_(model), first_stage_(first_stage), sightings_(kSightings) {}
 
-void BeliefTracker::reset(SparseView belief) {
+void BeliefTracker::reset(SparseView belief, Index step) {
   filter_.reset(belief);
-  stage_ = first_stage_;
+  stage_ = first_stage_ - std::min(step, first_stage_);
   current_ = recognize();
 }
 

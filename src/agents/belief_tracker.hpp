@@ -18,7 +18,7 @@ class BeliefTracker {
   /// Starts each episode at `first_stage`, and counts down to stage 0, where it stays.
   BeliefTracker(const Model& model, Index first_stage);
 
-  void reset(SparseView belief);
+  void reset(SparseView belief, Index step = 0);
   void update(Index action, Index observation);
 
   SparseView belief() const { return current_ ? known_[*current_].belief : filter_.belief(); }

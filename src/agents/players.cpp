@@ -47,9 +47,12 @@ class ControllerAgent final : public Agent {
   ControllerAgent(const Model& model, std::shared_ptr<const PolicyValues> values)
       : model_(&model), values_(std::move(values)) {}
 
-  void begin(SparseView belief, Random) override {
-    stage_ = values_->first_stage();
+  void begin(SparseView belief, Random random) override { resume(belief, 0, random); }
+
+  bool resume(SparseView belief, Index step, Random) override {
+    stage_ = values_->first_stage() - step;
     node_ = values_->stages[stage_].best(belief, scratch_).node;
+    return true;
   }
 
   Index act() override { return node().action; }
@@ -199,13 +202,22 @@ struct PlayerMaker {
 };
 
 void require_fit(const Policy& policy, const Model& model) {
-  const auto fits = [&](const Stage& stage) {
-    return std::ranges::all_of(stage.nodes,
-                               [&](const Node& node) { return node.action < model.actions(); });
+  const auto choice_fits = [&](const auto& choice) {
+    return choice.action < model.actions() &&
+           (choice.links.empty() || choice.links.back().observation < model.observations());
   };
+  const auto stage_fits = [&](const Stage& stage) {
+    return std::ranges::all_of(stage.nodes, choice_fits);
+  };
+  const auto node_fits = [&](const StochasticNode& node) {
+    return std::ranges::all_of(node.moves, choice_fits);
+  };
+  const auto* stochastic = std::get_if<StochasticController>(&policy.form);
   if (policy.stages.empty() || policy.blocks.states(kWhole).size() != model.states() ||
-      !std::ranges::all_of(policy.stages, fits)) {
-    throw InputError("the policy was not made for a model with these states and actions");
+      !std::ranges::all_of(policy.stages, stage_fits) ||
+      (stochastic != nullptr && !std::ranges::all_of(stochastic->nodes, node_fits))) {
+    throw InputError(
+        "the policy was not made for a model with these states and actions, or these observations");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "agents/belief_filter.hpp"
+#include "model/checked_belief.hpp"
 
 namespace pinch {
 
@@ -21,16 +22,33 @@ Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
-void Session::restart(SparseView belief) {
+void Session::restart(SparseView belief) { set_belief(belief, 0); }
+
+void Session::set_belief(SparseView belief, std::optional<Index> step) {
+  const Index steps = step.value_or(steps_);
+  require_step(steps);
   check_belief(*model_, belief);
   if (model_->visible_part(belief.front().index) != model_->visible_part(belief.back().index)) {
     throw InputError("`belief` must be certain of the part of the state that the agent sees");
   }
   const Belief first(belief.begin(), belief.end());  // The view may be of the filter's own.
-  agent_->begin(first, Random(seed_, episode_++));
+  const Random random(seed_, episode_);
+  if (steps == 0 || !player_.horizon) {
+    agent_->begin(first, random);
+  } else if (!agent_->resume(first, steps, random)) {
+    throw InputError("this player cannot take up a belief in the middle of its horizon");
+  }
   filter_->reset(first);
-  steps_ = 0;
+  ++episode_;
+  steps_ = steps;
   action_.reset();
+}
+
+void Session::require_step(Index step) const {
+  if (const std::optional<Index> horizon = player_.horizon; horizon && step >= *horizon) {
+    throw InputError(
+        fmt::format("the policy ends after {} action{}", *horizon, *horizon == 1 ? "" : "s"));
+  }
 }
 
 Index Session::action() {
@@ -49,16 +67,40 @@ std::vector<std::optional<double>> Session::action_values() {
 }
 
 void Session::observe(Index action, Index observation) {
-  if (const std::optional<Index> horizon = player_.horizon; horizon && steps_ + 1 >= *horizon) {
-    throw InputError(
-        fmt::format("the policy ends after {} action{}", *horizon, *horizon == 1 ? "" : "s"));
-  }
+  require_step(steps_ + 1);
   filter_->require_possible(*model_, action, observation);
   if (!player_.plans) this->action();
   agent_->observe(action, observation);
   filter_->update(action, observation);
   ++steps_;
   action_.reset();
+}
+
+void Session::observe_nothing(Index action) {
+  require_among(model_->data().actions, action, "action");
+  BeliefUpdater updater(*model_);
+  const SparseView next = updater.predict(belief(), action);
+  if (model_->visible_part(next.front().index) != model_->visible_part(next.back().index)) {
+    throw InputError("this observation cannot be skipped: it tells the visible part of the state");
+  }
+  set_belief(next, steps_ + 1);
+}
+
+void Session::observe_afresh(Index action, Index observation) {
+  const ModelData& data = model_->data();
+  require_among(data.actions, action, "action");
+  require_among(data.observations, observation, "observation");
+  Belief next;
+  for (Index state = 0; state < model_->states(); ++state) {
+    const double chance = value_at(model_->emissions(action, state), observation);
+    if (chance > 0) next.push_back({state, chance});
+  }
+  if (next.empty()) {
+    throw InputError(fmt::format("no state gives observation '{}' after action '{}'",
+                                 data.observations[observation], data.actions[action]));
+  }
+  normalize(next);
+  set_belief(next, steps_ + 1);
 }
 
 SparseView Session::belief() const { return filter_->belief(); }

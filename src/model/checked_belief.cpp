@@ -1,4 +1,6 @@
 // The belief update for callers whose arguments may be wrong.
+#include "model/checked_belief.hpp"
+
 #include <cmath>
 
 #include <fmt/format.h>
@@ -6,13 +8,10 @@
 #include "model/belief.hpp"
 
 namespace pinch {
-namespace {
 
 void require_among(const Names& names, Index index, std::string_view noun) {
   if (index >= names.size()) throw InputError(fmt::format("the model has no {} {}", noun, index));
 }
-
-}  // namespace
 
 void check_belief(const Model& model, SparseView belief, std::string_view name) {
   constexpr double kTolerance = 1e-5;  // Lets single precision pass.

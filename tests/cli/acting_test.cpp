@@ -169,8 +169,49 @@ TEST_F(Acting, ServeAnswersEachLineAndSurvivesAnImpossibleObservation) {
                               "junction\naisle-1\r\n\naisle-2\ntold-left\n:reset\ndown aisle-1\n");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out,
-            "down\nerror: observation 'junction' is impossible after action 'down' at this belief\n"
+            "down\nerror: observation 'junction' is impossible after action 'down' at this belief; "
+            "to go on, use :skip, :trust or :belief\n"
             "down\ndown\nup\ndown\ndown\n");
+}
+
+TEST_F(Acting, ServePrintsABeliefThatAnotherProcessRestores) {
+  json("solve", "tiger", "--horizon 3 -o p");
+  const auto serve = [&](const std::string& input) {
+    return run("query", "tiger", "--policy p.pg --serve", input).out;
+  };
+  const std::string first = serve(":belief 0.25,0.75\n:skip\n:belief\n");
+  EXPECT_EQ(first, "listen\nlisten\nlisten\ntiger-left=0.25,tiger-right=0.75 @1\n");
+  // A belief of 0.92 is worth another listen, except at the last step.
+  EXPECT_EQ(serve(":belief 0.92,0.08 @1\n:belief 0.92,0.08 @2\n:skip\n:belief 1,0 @3\n:belief\n"),
+            "listen\nlisten\nopen-right\nerror: the policy ends after 3 actions\n"
+            "error: the policy ends after 3 actions\ntiger-left=0.92,tiger-right=0.08 @2\n");
+  for (const std::string way : {"vector", "controller"}) {
+    EXPECT_EQ(json("query", "tiger", "--policy p.pg --belief 0.92,0.08,@2 --play " + way)["action"],
+              "open-right");
+  }
+}
+
+TEST_F(Acting, ServeGoesOnAfterAnImpossibleObservation) {
+  json("solve", "heaven-and-hell", "-o p");
+  const auto serve = [&](const std::string& input) {
+    return run("query", "heaven-and-hell", "--policy p.alpha --serve", input).out;
+  };
+  EXPECT_EQ(serve(":skip\n:belief\n"), serve("aisle-1\n:belief\n"));
+  EXPECT_TRUE(serve(":trust told-left\n").ends_with("\nup\n"));
+  EXPECT_TRUE(serve(":undo\n").starts_with("down\nerror: expected [ACTION] OBSERVATION"));
+}
+
+TEST_F(Acting, QueryReadsAHistoryFromAFileAsPeopleSaveIt) {
+  json("solve", "tiger", "");
+  const auto typed = json("query", "tiger", "--policy tiger.alpha --history 0:0,0:0");
+  for (const std::string text :
+       {"listen hear-left\nlisten hear-left",
+        "\xEF\xBB\xBF\"Action\";Observation\r\n\"listen\";hear-left\r\n\r\n0;0\r\n"}) {
+    folder.write("steps.csv", text);
+    EXPECT_EQ(json("query", "tiger", "--policy tiger.alpha --history-file steps.csv"), typed);
+  }
+  folder.write("steps.csv", "listen hear-left\nlisten roar\n");
+  expect_refusal("query", "--policy tiger.alpha --history-file steps.csv", "step 2 of steps.csv");
 }
 
 TEST_F(Acting, LearnWritesACurveAndAPolicyThatSimulatePlays) {

@@ -11,8 +11,9 @@
 #include "common/json_text.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
-#include "io/models/values.hpp"
+#include "io/text/source.hpp"
 #include "io/text/words.hpp"
+#include "pinch/acting/belief_text.hpp"
 #include "pinch/acting/named_players.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/commands.hpp"
@@ -27,52 +28,18 @@ struct QueryOptions {
   PlayerOptions players;
   std::string belief;
   std::string history;
+  std::string history_file;
   std::optional<std::int64_t> visible;
   bool serve = false;
 };
 
-double parse_probability(std::string_view word) {
-  const std::optional<double> number = to_number(word);
-  const std::string fault = number ? probability_fault(*number) : why_not_a_number(word);
-  if (!number || !fault.empty()) throw InputError("--belief: " + fault);
-  return as_probability(*number);
-}
-
-Belief parse_belief(std::string_view text, const Model& model) {
-  const std::vector<std::string_view> words = split(text, ", \t\r\n");
-  const Names& states = model.data().states;
-  std::vector<double> masses(model.states());
-  if (text.find('=') != std::string_view::npos) {
-    for (const std::string_view word : words) {
-      const std::size_t sign = word.rfind('=');
-      if (sign == std::string_view::npos) {
-        throw InputError(fmt::format("--belief: expected STATE=P, not {}", quote(word)));
-      }
-      masses[find_name(states, word.substr(0, sign), "state")] +=
-          parse_probability(word.substr(sign + 1));
-    }
-  } else if (words.size() == 1 && (states.find(words[0]) || !to_number(words[0]))) {
-    masses[find_name(states, words[0], "state")] = 1;
-  } else if (words.size() == masses.size()) {
-    std::ranges::transform(words, masses.begin(), parse_probability);
-  } else {
-    throw InputError(fmt::format("--belief has {}, but the model has {}",
-                                 counted(words.size(), "number"), counted(masses.size(), "state")));
-  }
-  Belief belief = to_sparse(masses);
-  if (!Renormalizer().fix(belief, 0)) {
-    throw InputError(fmt::format("--belief sums to {:.7g}, not 1", sum(belief)));
-  }
-  return belief;
-}
-
-Belief first_belief(const QueryOptions& options, const Model& model) {
-  if (!options.belief.empty()) return parse_belief(options.belief, model);
+BeliefAtStep first_belief(const QueryOptions& options, const Model& model) {
+  if (!options.belief.empty()) return parse_belief(options.belief, model, "--belief");
   const auto visible = [&](const Root& root) { return model.visible_part(root.belief[0].index); };
   const std::vector<Root>& roots = model.roots();
-  if (!options.visible && roots.size() == 1) return roots[0].belief;
+  if (!options.visible && roots.size() == 1) return {roots[0].belief};
   for (const Root& root : roots) {
-    if (options.visible == visible(root)) return root.belief;
+    if (options.visible == visible(root)) return {root.belief};
   }
   throw InputError(fmt::format(
       "the agent sees part of the first state, so give a --belief, or that part's number as "
@@ -118,56 +85,103 @@ std::string as_json(Session& session, const Model& model) {
     object["values"][data.actions[each++]] = value ? Json(*value) : Json();
   }
   for (const auto& [state, mass] : session.belief()) object["belief"][data.states[state]] = mass;
+  object["step"] = session.step();
   return json_text(object);
 }
 
-void replay(Session& session, std::string_view history, const Model& model) {
-  const std::vector<std::string_view> words = split(history, ",: \t\r\n");
-  if (words.size() % 2 != 0) {
-    throw InputError("--history needs an observation after each action, as in listen:hear-left");
-  }
-  for (std::size_t step = 0; 2 * step < words.size(); ++step) {
-    try {
-      const Index action = find_name(model.data().actions, words[2 * step], "action");
-      session.observe(action,
-                      find_name(model.data().observations, words[2 * step + 1], "observation"));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("step {} of --history: {}", step + 1, error.what()));
-    }
-  }
-}
-
-void handle_line(Session& session, const std::vector<std::string_view>& words, const Model& model,
-                 SparseView first) {
-  if (words.size() == 1 && words[0] == ":reset") return session.restart(first);
-  if (words.size() > 2) throw InputError("expected OBSERVATION, ACTION OBSERVATION or :reset");
-  const Index action =
-      words.size() == 2 ? find_name(model.data().actions, words[0], "action") : session.action();
-  session.observe(action, find_name(model.data().observations, words.back(), "observation"));
+void restart(Session& session, const BeliefAtStep& first) {
+  session.restart(first.belief);
+  if (first.step) session.set_belief(first.belief, first.step);
 }
 
 /// Answers at once, and then after each line that is not blank, with exactly one line.
-void serve(Session& session, const Model& model, SparseView first, bool json) {
-  const auto answer = [&] {
-    return json ? as_json(session, model) : model.data().actions[session.action()] + '\n';
-  };
-  const auto send = [](const std::string& line) {
+class Server {
+ public:
+  Server(Session& session, const Model& model, const BeliefAtStep& first, bool json)
+      : session_(session), model_(model), first_(first), json_(json) {}
+
+  void run() {
+    send(advice());
+    for (std::string line; std::getline(std::cin, line);) {
+      if (trimmed(line).empty()) continue;
+      try {
+        send(answer(trimmed(line)));
+      } catch (const InputError& error) {
+        send(json_ ? json_text({{"error", error.what()}})
+                   : fmt::format("error: {}\n", error.what()));
+      }
+    }
+  }
+
+ private:
+  using Words = std::span<const std::string_view>;
+
+  static void send(const std::string& line) {
     if (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
       throw OutputError("cannot write to standard output");
     }
-  };
-  send(answer());
-  for (std::string line; std::getline(std::cin, line);) {
+  }
+
+  std::string advice() {
+    return json_ ? as_json(session_, model_) : model_.data().actions[session_.action()] + '\n';
+  }
+
+  std::string answer(std::string_view line) {
     const std::vector<std::string_view> words = split(line, " \t\r");
-    if (words.empty()) continue;
+    const std::string_view command = words[0];
+    const Words rest = Words(words).subspan(1);
+    if (command == ":belief" && rest.empty()) {
+      const std::string text = belief_text(session_, model_);
+      return json_ ? json_text({{"belief", text}}) : text + '\n';
+    }
+    if (command == ":belief") {
+      const auto [belief, step] = parse_belief(line.substr(command.size()), model_, "the belief");
+      session_.set_belief(belief, step);
+    } else if (command == ":reset" && rest.empty()) {
+      restart(session_, first_);
+    } else if (command == ":skip") {
+      session_.observe_nothing(action_among(rest));
+    } else if (command == ":trust" && !rest.empty()) {
+      const Index action = action_among(rest.first(rest.size() - 1));
+      session_.observe_afresh(action, observation(rest.back()));
+    } else if (command.starts_with(':') && !model_.data().observations.find(command) &&
+               !model_.data().actions.find(command)) {
+      throw InputError(kUsage);
+    } else {
+      const Index action = action_among(Words(words).first(words.size() - 1));
+      observe(action, observation(words.back()));
+    }
+    return advice();
+  }
+
+  /// The action named, or else the one advised.
+  Index action_among(Words words) {
+    if (words.size() > 1) throw InputError(kUsage);
+    return words.empty() ? session_.action() : find_name(model_.data().actions, words[0], "action");
+  }
+
+  Index observation(std::string_view word) const {
+    return find_name(model_.data().observations, word, "observation");
+  }
+
+  void observe(Index action, Index observation) {
     try {
-      handle_line(session, words, model, first);
-      send(answer());
+      session_.observe(action, observation);
     } catch (const InputError& error) {
-      send(json ? json_text({{"error", error.what()}}) : fmt::format("error: {}\n", error.what()));
+      if (value_at(observation_chances(model_, session_.belief(), action), observation) > 0) throw;
+      throw InputError(fmt::format("{}; to go on, use :skip, :trust or :belief", error.what()));
     }
   }
-}
+
+  static constexpr const char* kUsage =
+      "expected [ACTION] OBSERVATION, :belief [BELIEF], :skip [ACTION], "
+      ":trust [ACTION] OBSERVATION or :reset";
+
+  Session& session_;
+  const Model& model_;
+  const BeliefAtStep& first_;
+  bool json_;
+};
 
 int run(const QueryOptions& options) {
   check_players(options.players);
@@ -177,8 +191,8 @@ int run(const QueryOptions& options) {
   if (options.visible && !options.belief.empty()) {
     throw InputError("give --belief or --visible, not both");
   }
-  if (options.serve &&
-      (options.common.model == "-" || std::ranges::count(options.players.policies, "-") > 0)) {
+  if (options.serve && (options.common.model == "-" || options.history_file == "-" ||
+                        std::ranges::count(options.players.policies, "-") > 0)) {
     throw InputError(
         "--serve reads observations from standard input, so no file can come from there");
   }
@@ -186,11 +200,15 @@ int run(const QueryOptions& options) {
     const ModelFile file =
         load_model(options.common.model, options.common.discount, options.common.property);
     const Model& model = file.model;
-    const Belief first = first_belief(options, model);
+    const BeliefAtStep first = first_belief(options, model);
     const NamedPlayers named = make_players(options.players, model, options.common.discount);
-    Session session(model, named.players[0], first, options.common.seed);
-    replay(session, options.history, model);
-    if (options.serve) return serve(session, model, first, options.common.json);
+    Session session(model, named.players[0], first.belief, options.common.seed);
+    if (first.step) session.set_belief(first.belief, first.step);
+    if (!options.history_file.empty()) {
+      replay(session, read_source(options.history_file).text(), model, options.history_file);
+    }
+    replay(session, options.history, model, "--history");
+    if (options.serve) return Server(session, model, first, options.common.json).run();
     fmt::print("{}", options.common.json ? as_json(session, model) : as_text(session, model));
   });
   return kSuccess;
@@ -202,11 +220,15 @@ Command query_command() {
   const auto options = std::make_shared<QueryOptions>();
   const std::vector<Argument> own{
       {"--belief", &options->belief,
-       "Start from P,P,... or STATE=P,... or one STATE (default: the model's start)", "BELIEF"},
+       "Start from P,P,... or STATE=P,... or one STATE, perhaps followed by @STEP\n"
+       "(default: the model's start)",
+       "BELIEF"},
       {"--visible", &options->visible, "The fully observed part of the first state, if it varies",
        "N", 0},
       {"--history", &options->history, "What has happened since, as ACTION:OBSERVATION,...",
        "STEPS"},
+      {"--history-file", &options->history_file,
+       "The same from a file, such as one with a line for each step", "FILE"},
       {"--serve", &options->serve, "Answer each observation on standard input with an action"}};
   return {
       .name = "query",
@@ -214,9 +236,14 @@ Command query_command() {
       .arguments = with_common_arguments(options->common, player_arguments(options->players) + own),
       .run = [options] { return run(*options); },
       .footer =
-          "With --serve, the first action is printed at once. Each line of input is then an\n"
-          "OBSERVATION, or ACTION OBSERVATION if another action was taken, or :reset. Each is\n"
-          "answered by the next action, or by 'error: ...' if it changes nothing."};
+          "With --serve, the first action is printed at once. Each line of input is then answered\n"
+          "by the next action, or by 'error: ...' if it changes nothing:\n"
+          "  [ACTION] OBSERVATION          this was observed; name the action if it was another\n"
+          "  :belief                       print the belief instead, in a form that restores it\n"
+          "  :belief BELIEF                go on from this belief\n"
+          "  :skip [ACTION]                the observation was lost, or is not to be believed\n"
+          "  :trust [ACTION] OBSERVATION   believe this observation, and forget all before it\n"
+          "  :reset                        start a new episode"};
 }
 
 }  // namespace pinch::app
