@@ -17,7 +17,8 @@ void check_belief(const Model& model, SparseView belief, std::string_view name =
 /// The chance of each observation after the action.
 SparseVector observation_chances(const Model& model, SparseView belief, Index action);
 
-/// Bayes' rule. Throws an `InputError` if the observation cannot follow.
+/// Bayes' rule. Throws an `InputError` if the action is forbidden or the observation cannot
+/// follow. Where the tables change with the step, pass `model.at_step(step)`.
 Belief update_belief(const Model& model, SparseView belief, Index action, Index observation);
 
 }  // namespace pinch

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,13 @@ enum class Objective { kReward, kCost };
 
 /// Rewards that depend on the next state or the observation.
 class OutcomeRewards;
+class Model;
+
+/// From this step on, counting from 0, the tables of this model replace the earlier ones.
+struct Change {
+  Index step;
+  std::shared_ptr<const Model> model;  ///< Has no changes of its own.
+};
 
 /// What a reader or generator fills in. Row `action * states + state` of each table belongs to that
 /// pair, and every distribution sums to one up to rounding.
@@ -35,6 +43,13 @@ struct ModelData {
   Index visible_values = 1;
   /// What single steps earn, for simulation. Without it, each earns its expected reward.
   std::shared_ptr<const OutcomeRewards> outcome_rewards;
+
+  /// By row, or empty if nothing is forbidden. No agent may take an action that is forbidden in a
+  /// state that it may be in. Such a row repeats the state's first allowed action.
+  std::vector<bool> forbidden;
+  std::optional<Index> horizon;  ///< The number of decisions, unless a request gives another.
+  std::vector<double> terminal_values;  ///< By state, after the last step; empty if all are zero.
+  std::vector<Change> changes;          ///< Ascending by step, from 1.
 
   bool operator==(const ModelData& other) const;
 };
@@ -67,8 +82,27 @@ class Model {
   std::span<const double> rewards(Index action) const {
     return {data_.rewards.data() + row(action, 0), states()};
   }
+  /// Over all steps.
   double min_reward() const { return min_reward_; }
   double max_reward() const { return max_reward_; }
+
+  bool forbids(Index action, Index state) const {
+    return !data_.forbidden.empty() && data_.forbidden[row(action, state)];
+  }
+  /// Whether no state of the belief, however faint, forbids the action.
+  bool allows(SparseView belief, Index action) const;
+  /// At any step.
+  bool has_forbidden_actions() const;
+
+  /// Whether the tables change with the step. Those above are then the tables of step 0.
+  bool changes() const { return !data_.changes.empty(); }
+  /// The model whose tables hold at this step, counting from 0.
+  const Model& at_step(Index step) const;
+  /// This model, and that of each change.
+  std::vector<const Model*> phases() const;
+
+  /// Whether it has no forbidden action, change, horizon or terminal value.
+  bool ordinary() const;
 
   /// The distribution of the first state.
   SparseView start() const { return data_.start; }
@@ -80,7 +114,7 @@ class Model {
   Index hidden_values() const { return states() / data_.visible_values; }
   Index visible_part(Index state) const { return state / hidden_values(); }
 
-  /// Whether every action keeps the process in this state.
+  /// Whether every action keeps the process in this state, at every step.
   bool absorbing(Index state) const;
   /// Whether the state is absorbing and pays nothing, so that an episode is over.
   bool terminal(Index state) const;

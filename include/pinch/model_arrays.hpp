@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include "pinch/errors.hpp"
 #include "pinch/model.hpp"
@@ -23,7 +24,18 @@ struct CompressedRows {
 /// the rows end to end.
 using Distributions = std::variant<std::span<const double>, CompressedRows>;
 
+/// The arrays that replace earlier ones from this step on, counting from 0.
+struct ArrayChange {
+  Index step = 0;
+  std::optional<Distributions> transitions;
+  std::optional<Distributions> emissions;
+  std::span<const double> rewards;  ///< If empty, they stay as they were.
+};
+
 /// The arrays are views, which need last only until `build_model` returns.
+///
+/// A reward of minus infinity, or a cost of infinity, forbids the action in that state. Its row of
+/// transitions may then be all zero, as may its rows of emissions in states that it never reaches.
 struct ModelArrays {
   Names states;
   Names actions;
@@ -34,6 +46,10 @@ struct ModelArrays {
   std::optional<double> discount;   ///< Required.
   Objective objective = Objective::kReward;
   std::span<const double> start;  ///< [state]; by default all are equally likely.
+  std::optional<Index> horizon;   ///< The number of decisions.
+  std::span<const double>
+      terminal_values;               ///< [state], after the last step; in the rewards' units.
+  std::vector<ArrayChange> changes;  ///< Ascending by step, from 1.
 };
 
 /// Rescales a distribution that misses one by at most 0.002, as the readers of files do. Throws an

@@ -34,6 +34,8 @@ struct MethodTraits {
   bool beliefs = false;       ///< Uses `Request::beliefs`.
   bool certificates = false;  ///< Makes them and resumes from them.
   bool exact = false;         ///< Is meant to run to its end, where others need a limit.
+  bool changes = false;       ///< Follows a model's changes itself; others get the model unrolled.
+  bool other_form = false;    ///< Gives no alpha vectors, and so cannot honour forbidden actions.
 };
 
 /// Get one from `find_method`. Several solves may use it at once.

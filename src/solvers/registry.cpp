@@ -103,6 +103,9 @@ Method find_method(std::string_view name) {
 
 void check_request(const Model& model, const Method& method, const Request& request) {
   require_sensible(model, request);
+  if (!model.ordinary()) {
+    throw InputError("no method takes forbidden actions, changes, or a model's own horizon");
+  }
   if (!request.terminal_values.empty()) {
     require(method, &MethodTraits::terminal_values, "terminal values");
   }

@@ -83,6 +83,36 @@ TEST_F(TigerArrays, AFaultyNumberIsNamedByArrayAndIndex) {
   EXPECT_THAT(refusal(arrays()), HasSubstr("rewards[1][1]: "));
 }
 
+TEST_F(TigerArrays, AnInfiniteLossForbidsAnActionThatThenNeedsNoRow) {
+  rewards_[2] = -kInfinity;
+  transitions_[4] = transitions_[5] = 0;
+  const Model model = build_model(arrays());
+  EXPECT_TRUE(model.forbids(1, 0));
+  EXPECT_TRUE(model.allows(Belief{{1, 1}}, 1));
+  EXPECT_FALSE(model.allows(Belief{{0, 1e-200}, {1, 1}}, 1));
+  EXPECT_EQ(model.min_reward(), -100);
+  emissions_[4] = emissions_[5] = 0;  // The other state still leads here.
+  EXPECT_EQ(refusal(arrays()), "emissions[1][0] sums to 0, not 1");
+}
+
+TEST_F(TigerArrays, ChangesReplaceOnlyTheArraysThatTheyGive) {
+  const std::vector<double> deaf(12, 0.5);
+  const std::vector<double> dear{-5, -5, -200, 10, 10, -200};
+  ModelArrays changing = arrays();
+  changing.changes = {{.step = 2, .emissions = deaf}, {.step = 5, .rewards = dear}};
+  const Model model = build_model(changing);
+  EXPECT_EQ(model.at_step(1).emissions(0, 0)[0].value, 0.85);
+  EXPECT_EQ(model.at_step(2).emissions(0, 0)[0].value, 0.5);
+  EXPECT_EQ(model.at_step(4).reward(0, 0), -1);
+  EXPECT_EQ(model.at_step(9).reward(0, 0), -5);
+  EXPECT_EQ(model.at_step(9).emissions(0, 0)[0].value, 0.5);
+  EXPECT_EQ(model.min_reward(), -200);
+  changing.changes[1].rewards = deaf;
+  EXPECT_THAT(refusal(changing), HasSubstr("changes[1].rewards has 12 numbers"));
+  changing.changes[1].step = 2;
+  EXPECT_EQ(refusal(changing), "changes[1].step must be above 2, not 2");
+}
+
 TEST_F(TigerArrays, TheRestIsCheckedToo) {
   ModelArrays faulty = arrays();
   const std::vector start{0.5, 0.6};

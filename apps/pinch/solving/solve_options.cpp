@@ -7,6 +7,7 @@
 #include "base/memory.hpp"
 #include "common/arguments.hpp"
 #include "common/program.hpp"
+#include "io/models/values.hpp"
 #include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/policy_file.hpp"
@@ -16,8 +17,6 @@
 
 namespace pinch::app {
 namespace {
-
-constexpr double kLongestHorizon = 1e6;
 
 /// Methods may share an option's name, each with its own default.
 void add_method_arguments(SolveOptions& options, std::vector<Argument>& arguments) {

@@ -11,6 +11,7 @@
 #include "io/text/limits.hpp"
 #include "io/text/words.hpp"
 #include "model/belief.hpp"
+#include "model/forbidden.hpp"
 
 namespace pinch {
 namespace {
@@ -38,10 +39,12 @@ void check_size(std::string_view array, std::size_t size, std::size_t wanted,
 /// Checks an array of distributions while it copies them.
 class DistributionReader {
  public:
-  /// Without `actions`, the array is a single distribution.
+  /// Without `actions`, the array is a single distribution. The rows marked in `spare` may be
+  /// empty.
   DistributionReader(std::string_view array, std::optional<Index> actions, Index states,
-                     Index columns)
+                     Index columns, std::vector<bool> spare = {})
       : array_(array),
+        spare_(std::move(spare)),
         states_(states),
         columns_(columns),
         single_(!actions),
@@ -112,7 +115,8 @@ class DistributionReader {
   }
 
   bool add_row() {
-    if (!Renormalizer().fix(entries_, 0)) return false;
+    const bool spared = entries_.empty() && !spare_.empty() && spare_[matrix_.rows()];
+    if (!spared && !Renormalizer().fix(entries_, 0)) return false;
     matrix_.add_row(entries_);
     return true;
   }
@@ -134,11 +138,11 @@ class DistributionReader {
   }
 
   std::string name_of(std::size_t row) const {
-    return single_ ? std::string(array_)
-                   : fmt::format("{}[{}][{}]", array_, row / states_, row % states_);
+    return single_ ? array_ : fmt::format("{}[{}][{}]", array_, row / states_, row % states_);
   }
 
-  std::string_view array_;
+  std::string array_;
+  std::vector<bool> spare_;
   Index states_;
   Index columns_;
   bool single_;
@@ -147,19 +151,79 @@ class DistributionReader {
   SparseMatrix matrix_;
 };
 
-std::vector<double> maximised_rewards(const ModelArrays& arrays) {
-  const Index states = arrays.states.size();
-  const Index actions = arrays.actions.size();
-  check_size("rewards", arrays.rewards.size(), std::size_t{actions} * states,
-             fmt::format("its shape is {} x {}", actions, states));
-  std::vector<double> rewards(arrays.rewards.begin(), arrays.rewards.end());
-  for (std::size_t row = 0; row < rewards.size(); ++row) {
-    if (const std::string fault = reward_fault(rewards[row]); !fault.empty()) {
-      throw InputError(fmt::format("rewards[{}][{}]: {}", row / states, row % states, fault));
+/// The arrays that hold at some step, each with its name in messages.
+struct Tables {
+  Distributions transitions;
+  Distributions emissions;
+  Dense rewards;
+  std::string transitions_name = "transitions";
+  std::string emissions_name = "emissions";
+  std::string rewards_name = "rewards";
+
+  void apply(const ArrayChange& change, std::size_t index) {
+    const auto name = [&](std::string_view array) {
+      return fmt::format("changes[{}].{}", index, array);
+    };
+    if (change.transitions) {
+      transitions = *change.transitions;
+      transitions_name = name("transitions");
     }
-    if (arrays.objective == Objective::kCost) rewards[row] = 0 - rewards[row];
+    if (change.emissions) {
+      emissions = *change.emissions;
+      emissions_name = name("emissions");
+    }
+    if (!change.rewards.empty()) {
+      rewards = change.rewards;
+      rewards_name = name("rewards");
+    }
+  }
+};
+
+std::vector<double> maximised_rewards(const ModelData& data, const Tables& tables) {
+  const Index states = data.states.size();
+  const Index actions = data.actions.size();
+  check_size(tables.rewards_name, tables.rewards.size(), std::size_t{actions} * states,
+             fmt::format("its shape is {} x {}", actions, states));
+  std::vector<double> rewards(tables.rewards.begin(), tables.rewards.end());
+  for (std::size_t row = 0; row < rewards.size(); ++row) {
+    if (const std::string fault = step_reward_fault(rewards[row], data.objective); !fault.empty()) {
+      throw InputError(
+          fmt::format("{}[{}][{}]: {}", tables.rewards_name, row / states, row % states, fault));
+    }
+    if (data.objective == Objective::kCost) rewards[row] = 0 - rewards[row];
   }
   return rewards;
+}
+
+ModelData with_tables(ModelData data, const Tables& tables) {
+  const Index states = data.states.size();
+  const Index actions = data.actions.size();
+  data.rewards = maximised_rewards(data, tables);
+  const std::vector<bool> forbidden = infinite_losses(data.rewards);
+  data.transitions =
+      std::visit(DistributionReader(tables.transitions_name, actions, states, states, forbidden),
+                 tables.transitions);
+  data.emissions = std::visit(
+      DistributionReader(tables.emissions_name, actions, states, data.observations.size(),
+                         spare_emissions(data.transitions, forbidden, states)),
+      tables.emissions);
+  mark_forbidden_actions(data);
+  return data;
+}
+
+std::vector<double> terminal_values_of(const ModelArrays& arrays) {
+  if (arrays.terminal_values.empty()) return {};
+  check_size("terminal_values", arrays.terminal_values.size(), arrays.states.size(),
+             "one for each state");
+  std::vector<double> values;
+  for (const double value : arrays.terminal_values) {
+    if (const std::string fault = reward_fault(value); !fault.empty()) {
+      throw InputError(fmt::format("terminal_values[{}]: {}", values.size(), fault));
+    }
+    values.push_back(arrays.objective == Objective::kCost ? 0 - value : value);
+  }
+  if (std::ranges::count(values, 0.0) == std::ssize(values)) values.clear();
+  return values;
 }
 
 SparseVector start_of(const ModelArrays& arrays) {
@@ -187,17 +251,30 @@ Model build_model(const ModelArrays& arrays) {
   if (const std::string fault = discount_fault(*arrays.discount); !fault.empty())
     throw InputError(fault);
 
-  ModelData data{.states = arrays.states,
-                 .actions = arrays.actions,
-                 .observations = arrays.observations,
-                 .discount = *arrays.discount,
-                 .objective = arrays.objective};
-  data.rewards = maximised_rewards(arrays);
-  data.transitions =
-      std::visit(DistributionReader("transitions", actions, states, states), arrays.transitions);
-  data.emissions =
-      std::visit(DistributionReader("emissions", actions, states, observations), arrays.emissions);
-  data.start = start_of(arrays);
+  if (arrays.horizon && (*arrays.horizon == 0 || *arrays.horizon > kLongestHorizon)) {
+    throw InputError(fmt::format("the horizon must be from 1 to {}", kLongestHorizon));
+  }
+
+  const ModelData shared{.states = arrays.states,
+                         .actions = arrays.actions,
+                         .observations = arrays.observations,
+                         .discount = *arrays.discount,
+                         .objective = arrays.objective,
+                         .start = start_of(arrays)};
+  Tables tables{arrays.transitions, arrays.emissions, arrays.rewards};
+  ModelData data = with_tables(shared, tables);
+  data.horizon = arrays.horizon;
+  data.terminal_values = terminal_values_of(arrays);
+  for (const ArrayChange& change : arrays.changes) {
+    const std::size_t index = data.changes.size();
+    if (const Index last = index == 0 ? 0 : data.changes.back().step; change.step <= last) {
+      throw InputError(
+          fmt::format("changes[{}].step must be above {}, not {}", index, last, change.step));
+    }
+    tables.apply(change, index);
+    data.changes.push_back(
+        {change.step, std::make_shared<const Model>(with_tables(shared, tables))});
+  }
   return Model(std::move(data));
 }
 

@@ -19,6 +19,21 @@ std::string reward_fault(double value) {
   return fmt::format("the reward {} is past the limit of {} either way", value, kMaxReward);
 }
 
+std::string step_reward_fault(double value, Objective objective) {
+  if (!std::isinf(value)) return reward_fault(value);
+  const bool costs = objective == Objective::kCost;
+  if (costs == (value > 0)) return {};
+  return costs ? "a cost of -inf has no meaning; inf forbids an action"
+               : "a reward of inf has no meaning; -inf forbids an action";
+}
+
+std::optional<double> to_infinity(std::string_view word) {
+  const bool negative = word.starts_with('-');
+  if (negative || word.starts_with('+')) word.remove_prefix(1);
+  if (!is_keyword(word, "inf") && !is_keyword(word, "infinity")) return std::nullopt;
+  return negative ? -kInfinity : kInfinity;
+}
+
 std::string discount_fault(double value) {
   if (value >= 0 && value <= 1) return {};
   return fmt::format("the discount must be from 0 to 1, not {}", value);

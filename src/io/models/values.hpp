@@ -3,11 +3,13 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "io/text/source.hpp"
-#include "pinch/sparse.hpp"
+#include "pinch/model.hpp"
 
 namespace pinch {
 
@@ -21,6 +23,14 @@ inline bool sums_to_one(double total) { return std::abs(total - 1) <= kSumTolera
 std::string probability_fault(double value);
 std::string reward_fault(double value);
 std::string discount_fault(double value);
+/// As `reward_fault`, but lets pass the infinity that forbids an action.
+std::string step_reward_fault(double value, Objective objective);
+
+/// The longest horizon that a model may state.
+inline constexpr Index kLongestHorizon = 1'000'000;
+
+/// The word as `inf` or `infinity`, with either sign and in any letter case.
+std::optional<double> to_infinity(std::string_view word);
 
 /// A number in range that is below zero is what rounding left of 1 - p.
 inline double as_probability(double value) { return value > 0 ? value : 0; }
