@@ -48,6 +48,9 @@ struct Recall {
     kWindow,  ///< The last `size` observations.
     kBits,    ///< The last observation, and `size` bits that each choice overwrites.
     kBelief,  ///< The belief, rounded to multiples of 1 / `size`.
+    /// The longest end of the history that has a row, of at most `size` observations and actions.
+    kSuffix,
+    kPredictive,  ///< The landmark nearest to a predictive state of `size` numbers.
   };
   static constexpr Index kMostBits = 8;
   static constexpr Index kLargestSize = 1'000'000;
@@ -59,6 +62,31 @@ struct Recall {
   Index choices(Index actions) const { return kind == kBits ? actions << size : actions; }
 
   friend bool operator==(const Recall&, const Recall&) = default;
+};
+
+/// A linear predictive state representation. Its states are row vectors, all of one length.
+struct PredictiveModel {
+  using State = std::vector<double>;
+
+  /// The state times the matrix is the next state, times the chance of the observation.
+  struct Operator {
+    Index action = 0;
+    Index observation = 0;
+    std::vector<double> matrix;  ///< Row after row.
+
+    friend bool operator==(const Operator&, const Operator&) = default;
+  };
+
+  std::vector<State> starts;        ///< One for each value of the state's visible part.
+  std::vector<Operator> operators;  ///< Ascending by action, then by observation.
+  std::vector<double> normalizer;   ///< Its product with any state is one.
+  /// Learned operators are not exact. If one gives the observation no chance, or leads to a state
+  /// longer than `reach`, it is applied to the `mean` state instead.
+  State mean;
+  double reach = 0;
+  std::vector<State> landmarks;
+
+  friend bool operator==(const PredictiveModel&, const PredictiveModel&) = default;
 };
 
 /// Learned values of each choice, by what the agent recalls. It takes a best choice at random, and
@@ -73,6 +101,7 @@ struct ActionTable {
 
   Recall recall;
   std::vector<Row> rows;
+  PredictiveModel predictive;  ///< Empty unless that is what it recalls.
 
   friend bool operator==(const ActionTable&, const ActionTable&) = default;
 };

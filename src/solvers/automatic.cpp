@@ -47,9 +47,9 @@ std::optional<Result> try_exactly(const Model& model, Run& run, std::uint64_t wo
   run.note(fmt::format("auto gave incprune {:.3f} s, and it {}", trial.seconds(),
                        converged ? "converged" : "did not finish"));
   if (converged) return result;
-  result.reset();
+  result->policy = {};
   release_free_memory();
-  return result;
+  return std::nullopt;
 }
 
 /// The search soon settles the models in which few beliefs can be reached. If this is not one, it

@@ -106,7 +106,16 @@ TEST_F(PolicyFiles, HoldOtherFormsInJsonOnly) {
   const StochasticController controller{
       {{{{0, 0.25, {{0, {{0, 1}}}}}, {2, 0.75, {{1, {{0, 1}}}}}}, {1.5, -2}}}};
   const ActionTable table{{Recall::kBits, 1}, {{{2, 0}, {1, 2, 3, 4, 5, 6}}}};
-  for (const Policy& policy : {policy_of_form(2, controller), policy_of_form(2, table)}) {
+  const ActionTable suffixes{{Recall::kSuffix, 3}, {{{}, {1, 2, 3}}, {{1, 0, 1}, {4, 5, 6}}}};
+  ActionTable predictive{{Recall::kPredictive, 2}, {{{1}, {1, 2, 3}}}};
+  predictive.predictive.starts = {{1, 0.1}};
+  predictive.predictive.operators = {{0, 1, {1, 2, 3, 0.4}}, {2, 0, {0, 0, -1, 1e-9}}};
+  predictive.predictive.normalizer = {1, 0};
+  predictive.predictive.mean = {1, 0.3};
+  predictive.predictive.reach = 2.5;
+  predictive.predictive.landmarks = {{1, 1}, {1, -1}};
+  for (const Policy& policy : {policy_of_form(2, controller), policy_of_form(2, table),
+                               policy_of_form(2, suffixes), policy_of_form(2, predictive)}) {
     EXPECT_EQ(read_policy(save(policy, tiger, PolicyFormat::kJson), tiger), policy);
     EXPECT_THROW(save(policy, tiger, PolicyFormat::kAlpha), OutputError);
   }

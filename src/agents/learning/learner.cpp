@@ -16,7 +16,8 @@ class Learner {
   Learner(const Model& model, const LearningOptions& options)
       : options_(options),
         world_(model),
-        memory_(model, options.recall),
+        table_{options.recall},
+        memory_(model, table_),
         choices_(options.recall.choices(model.actions())),
         values_(choices_),
         // The simulator's streams count up from zero, so its episodes are new to the learner.
@@ -63,7 +64,7 @@ class Learner {
   bool full() const { return bytes_ >= options_.table_bytes; }
 
   ActionTable take_table() {
-    ActionTable table{options_.recall};
+    ActionTable table = table_;
     while (!rows_.empty()) {
       auto row = rows_.extract(rows_.begin());
       const std::span<const double> values = values_of(row.mapped());
@@ -105,6 +106,7 @@ class Learner {
 
   const LearningOptions& options_;
   World world_;
+  ActionTable table_;
   AgentMemory memory_;
   Index choices_;
   RowIndex rows_;

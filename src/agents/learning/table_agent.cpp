@@ -3,20 +3,27 @@
 #include <algorithm>
 #include <utility>
 
+#include "agents/learning/suffix_tree.hpp"
+
 namespace pinch {
 namespace {
 
 struct IndexedTable {
   std::shared_ptr<const ActionTable> table;
   RowIndex rows;
+  SuffixTree suffixes;  ///< In place of `rows`, for a table of suffixes.
+
+  Index find(const TableKey& key) const {
+    if (table->recall.kind == Recall::kSuffix) return suffixes.longest(key);
+    const auto found = rows.find(key);
+    return found == rows.end() ? kNone : found->second;
+  }
 };
 
 class TableAgent final : public Agent {
  public:
   TableAgent(const Model& model, std::shared_ptr<const IndexedTable> indexed)
-      : actions_(model.actions()),
-        indexed_(std::move(indexed)),
-        memory_(model, indexed_->table->recall) {}
+      : actions_(model.actions()), indexed_(std::move(indexed)), memory_(model, *indexed_->table) {}
 
   void begin(SparseView belief, Random random) override {
     random_ = random;
@@ -46,9 +53,9 @@ class TableAgent final : public Agent {
 
  private:
   std::span<const double> row() const {
-    const auto found = indexed_->rows.find(memory_.key());
-    if (found == indexed_->rows.end()) return {};
-    return indexed_->table->rows[found->second].values;
+    const Index found = indexed_->find(memory_.key());
+    if (found == kNone) return {};
+    return indexed_->table->rows[found].values;
   }
 
   Index actions_;
@@ -66,17 +73,20 @@ std::size_t TableKeyHash::operator()(const TableKey& key) const {
   return Random::mix(bits);
 }
 
-AgentMemory::AgentMemory(const Model& model, Recall recall)
-    : model_(&model), recall_(recall), filter_(model) {}
+AgentMemory::AgentMemory(const Model& model, const ActionTable& table)
+    : model_(&model), recall_(table.recall), filter_(model), predictive_(table.predictive) {}
 
 void AgentMemory::begin(SparseView belief) {
   if (recall_.kind == Recall::kBelief) {
     filter_.reset(belief);
     return round_belief();
   }
-  // Nothing has been observed yet, but for the visible part of the state.
-  key_.assign(1, model_->observations() + model_->visible_part(belief[0].index));
+  key_.assign(1, first_sight(*model_, belief[0].index));
   if (recall_.kind == Recall::kBits) key_.push_back(0);
+  if (recall_.kind == Recall::kPredictive) {
+    predictive_.begin(model_->visible_part(belief[0].index));
+    key_[0] = predictive_.nearest_landmark().index;
+  }
 }
 
 void AgentMemory::advance(Index choice, Index observation) {
@@ -91,6 +101,15 @@ void AgentMemory::advance(Index choice, Index observation) {
     case Recall::kBelief:
       filter_.update(choice, observation);
       round_belief();
+      break;
+    case Recall::kSuffix:
+      key_.push_back(choice);
+      key_.push_back(observation);
+      if (key_.size() > recall_.size) key_.erase(key_.begin(), key_.end() - recall_.size);
+      break;
+    case Recall::kPredictive:
+      predictive_.update(choice, observation);
+      key_[0] = predictive_.nearest_landmark().index;
       break;
   }
 }
@@ -121,7 +140,13 @@ Index greedy_choice(std::span<const double> values, Random& random) {
 
 Player table_player(const Model& model, const std::shared_ptr<const ActionTable>& table) {
   const auto indexed = std::make_shared<IndexedTable>(IndexedTable{table});
-  for (Index row = 0; row < table->rows.size(); ++row) indexed->rows[table->rows[row].key] = row;
+  for (Index row = 0; row < table->rows.size(); ++row) {
+    if (table->recall.kind == Recall::kSuffix) {
+      indexed->suffixes.add(table->rows[row].key, row);
+    } else {
+      indexed->rows[table->rows[row].key] = row;
+    }
+  }
   return {[&model, indexed] { return std::make_unique<TableAgent>(model, indexed); }};
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "agents/belief_filter.hpp"
+#include "agents/learning/predictive_filter.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/policy_forms.hpp"
 
@@ -20,10 +21,16 @@ struct TableKeyHash {
 
 using RowIndex = std::unordered_map<TableKey, Index, TableKeyHash>;
 
+/// What stands for an observation before the first action: the visible part of the state.
+inline Index first_sight(const Model& model, Index state) {
+  return model.observations() + model.visible_part(state);
+}
+
 /// Boils the history down to a key, as docs/policy-files.md defines it.
 class AgentMemory {
  public:
-  AgentMemory(const Model& model, Recall recall);
+  /// The table, whose rows are not used, must outlive it.
+  AgentMemory(const Model& model, const ActionTable& table);
 
   void begin(SparseView belief);
   void advance(Index choice, Index observation);
@@ -35,6 +42,7 @@ class AgentMemory {
   const Model* model_;
   Recall recall_;
   BeliefFilter filter_;
+  PredictiveFilter predictive_;
   TableKey key_;
 };
 

@@ -16,7 +16,8 @@ inline constexpr int kJsonVersion = 1;
 /// The kinds of `LookaheadValues`, in order.
 inline constexpr std::array<std::string_view, 3> kLookaheadWords{"sawtooth", "grid", "one-step"};
 /// By `Recall::Kind`.
-inline constexpr std::array<std::string_view, 3> kRecallWords{"window", "bits", "belief"};
+inline constexpr std::array<std::string_view, 5> kRecallWords{"window", "bits", "belief", "suffix",
+                                                              "predictive"};
 
 inline Index largest_size(Recall::Kind kind) {
   return kind == Recall::kBits ? Recall::kMostBits : Recall::kLargestSize;

@@ -32,13 +32,16 @@ std::vector<JsonField> some_items(const JsonField& list, std::string_view noun) 
   return items;
 }
 
-std::vector<double> read_values(const JsonField& owner, std::size_t count) {
-  std::vector<double> values = owner["values"].numbers();
+std::vector<double> read_numbers(const JsonField& list, std::size_t count) {
+  std::vector<double> values = list.numbers();
   if (values.size() != count) {
-    owner["values"].fail(
-        fmt::format("expected {}, not {}", counted(count, "value"), values.size()));
+    list.fail(fmt::format("expected {}, not {}", counted(count, "value"), values.size()));
   }
   return values;
+}
+
+std::vector<double> read_values(const JsonField& owner, std::size_t count) {
+  return read_numbers(owner["values"], count);
 }
 
 Blocks read_blocks(const JsonField& field, const Model& model) {
@@ -159,12 +162,42 @@ Policy read_stochastic(const JsonField& root, const Model& model) {
   return policy_of_form(model.states(), std::move(controller));
 }
 
+PredictiveModel read_predictive(const JsonField& root, std::size_t rank, const Model& model) {
+  PredictiveModel read;
+  read.normalizer = read_numbers(root["normalizer"], rank);
+  read.mean = read_numbers(root["mean"], rank);
+  read.reach = root["reach"].number();
+  for (const JsonField& start :
+       root["starts"].items(model.data().visible_values, "a state for each fully observed value")) {
+    read.starts.push_back(read_numbers(start, rank));
+  }
+  for (const JsonField& landmark : some_items(root["landmarks"], "landmark")) {
+    read.landmarks.push_back(read_numbers(landmark, rank));
+  }
+  for (const JsonField& field : root["operators"].items()) {
+    const Index action = field["action"].index(model.actions(), "an action");
+    const Index observation = field["observation"].index(model.observations(), "an observation");
+    if (!read.operators.empty() &&
+        std::pair(action, observation) <=
+            std::pair(read.operators.back().action, read.operators.back().observation)) {
+      field.fail("operators must ascend by action, then by observation");
+    }
+    read.operators.push_back({action, observation, read_values(field, rank * rank)});
+  }
+  return read;
+}
+
 Policy read_table(const JsonField& root, const Model& model) {
   const auto* word = std::ranges::find(kRecallWords, root["recall"].text());
-  if (word == kRecallWords.end()) root["recall"].fail("expected window, bits or belief");
+  if (word == kRecallWords.end()) {
+    root["recall"].fail(fmt::format("expected one of {}", joined(kRecallWords)));
+  }
   const auto kind = static_cast<Recall::Kind>(word - kRecallWords.begin());
   ActionTable table{.recall = {kind, root["size"].index(largest_size(kind) + 1, "a size")}};
   if (table.recall.size == 0) root["size"].fail("the size must be at least 1");
+  if (kind == Recall::kPredictive) {
+    table.predictive = read_predictive(root, table.recall.size, model);
+  }
   for (const JsonField& field : root["rows"].items()) {
     ActionTable::Row row{.values = read_values(field, table.recall.choices(model.actions()))};
     for (const double part : field["key"].numbers()) row.key.push_back(to_index(part));

@@ -152,8 +152,27 @@ void write_body(AtomicFile& file, const StochasticController& controller, const 
 
 std::string_view kind(const ActionTable&) { return "table"; }
 
+std::size_t predictive_bytes(const PredictiveModel& model) {
+  const std::size_t rank = model.mean.size();
+  return (model.starts.size() + model.landmarks.size() + model.operators.size() * rank) * rank *
+         kBytesPerValue;
+}
+
+void write_predictive(AtomicFile& file, const PredictiveModel& model) {
+  file.write(members({{"normalizer", model.normalizer}}) +
+             members({{"mean", model.mean}, {"reach", model.reach}}) +
+             members({{"starts", model.starts}}) + members({{"landmarks", model.landmarks}}));
+  write_lines(file, "operators", model.operators, predictive_bytes(model),
+              [](std::string& out, const PredictiveModel::Operator& each) {
+                append_index(out += R"({"action":)", each.action);
+                append_index(out += R"(,"observation":)", each.observation);
+                append_values(out, each.matrix);
+              });
+  file.write(",\n");
+}
+
 std::size_t body_bytes(const ActionTable& table, const Policy&) {
-  std::size_t bytes = 0;
+  std::size_t bytes = predictive_bytes(table.predictive);
   for (const auto& [key, values] : table.rows) {
     bytes += 25 + 3 * key.size() + values.size() * kBytesPerValue;
   }
@@ -163,6 +182,7 @@ std::size_t body_bytes(const ActionTable& table, const Policy&) {
 void write_body(AtomicFile& file, const ActionTable& table, const Policy& policy) {
   file.write(
       members({{"recall", kRecallWords.at(table.recall.kind)}, {"size", table.recall.size}}));
+  if (table.recall.kind == Recall::kPredictive) write_predictive(file, table.predictive);
   write_lines(file, "rows", table.rows, body_bytes(table, policy),
               [](std::string& out, const ActionTable::Row& row) {
                 append_list(out += R"({"key":)", row.key, append_index);

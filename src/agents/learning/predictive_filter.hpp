@@ -1,0 +1,35 @@
+// Follows a predictive state through actions and observations, as a belief filter does a belief.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pinch/policy_forms.hpp"
+
+namespace pinch {
+
+class PredictiveFilter {
+ public:
+  /// The model must outlive it.
+  explicit PredictiveFilter(const PredictiveModel& model) : model_(&model) {}
+
+  void begin(Index visible) { state_ = model_->starts[visible]; }
+  void update(Index action, Index observation);
+
+  const PredictiveModel::State& state() const { return state_; }
+
+  /// The chance of each observation after the action; empty if the action was never tried.
+  SparseVector forecast(Index action) const;
+
+  /// The landmark, and the square of its distance; `kNone` if there is none.
+  Entry nearest_landmark() const;
+
+ private:
+  bool try_step(std::span<const double> from, std::span<const double> matrix);
+
+  const PredictiveModel* model_;
+  PredictiveModel::State state_;
+  PredictiveModel::State next_;
+};
+
+}  // namespace pinch
