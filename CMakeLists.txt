@@ -4,6 +4,7 @@ project(Pinch VERSION 0.1.1 DESCRIPTION "A fast POMDP solver with guaranteed bou
 option(PINCH_WERROR "Treat compiler warnings as errors" OFF)
 option(PINCH_PRECOMPILE "Precompile common headers, which speeds up a clean build" OFF)
 option(PINCH_TESTS "Offer the targets that build tests and microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PINCH_PYTHON "Build the Python module; `scripts/setup python` prepares for it" OFF)
 set(PINCH_MODELS_DIR "${PROJECT_SOURCE_DIR}/../shared/models"
     CACHE PATH "Public benchmark models; tests that need them are skipped if it is missing")
 
@@ -27,11 +28,13 @@ add_link_options(LINKER:--as-needed,--disable-new-dtags)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
+if(PINCH_TESTS)
+  enable_testing()
+endif()
 add_subdirectory(src)
 add_subdirectory(apps)
 include(cmake/packaging.cmake)
 if(PINCH_TESTS)
-  enable_testing()
   add_subdirectory(tests EXCLUDE_FROM_ALL)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 endif()

@@ -11,6 +11,7 @@
 #include "pinch/planners.hpp"
 #include "pinch/policy.hpp"
 #include "pinch/policy_file.hpp"
+#include "pinch/policy_queries.hpp"
 #include "pinch/resources.hpp"
 #include "pinch/session.hpp"
 #include "pinch/simulation.hpp"

@@ -5,6 +5,7 @@
 
 #include "agents/belief_agent.hpp"
 #include "agents/learning/table_agent.hpp"
+#include "agents/require_fit.hpp"
 #include "agents/vector_agent.hpp"
 #include "bounds/lookahead.hpp"
 #include "pinch/agent.hpp"
@@ -201,6 +202,8 @@ struct PlayerMaker {
   }
 };
 
+}  // namespace
+
 void require_fit(const Policy& policy, const Model& model) {
   const auto choice_fits = [&](const auto& choice) {
     return choice.action < model.actions() &&
@@ -220,8 +223,6 @@ void require_fit(const Policy& policy, const Model& model) {
         "the policy was not made for a model with these states and actions, or these observations");
   }
 }
-
-}  // namespace
 
 Player policy_player(const Model& model, const std::shared_ptr<const Policy>& policy, Play play) {
   require_fit(*policy, model);

@@ -9,7 +9,7 @@
 
 #include "common/command.hpp"
 #include "common/status_line.hpp"
-#include "pinch/names.hpp"
+#include "io/text/find_name.hpp"
 
 namespace pinch::app {
 
@@ -26,8 +26,5 @@ struct CommonOptions {
 std::vector<Argument> with_common_arguments(CommonOptions& options, std::vector<Argument> own);
 
 void show_episodes(StatusLine& line, double share, std::int64_t episodes, double mean);
-
-/// Looks up a name or an index. Throws an `InputError` that lists the choices.
-Index find_name(const Names& names, std::string_view word, std::string_view noun);
 
 }  // namespace pinch::app

@@ -8,11 +8,10 @@
 #include <vector>
 
 #include "common/command.hpp"
+#include "common/default_seconds.hpp"
 #include "solvers/method.hpp"
 
 namespace pinch::app {
-
-inline constexpr double kDefaultSeconds = 60;
 
 struct SolveOptions {
   std::string method = "auto";

@@ -1,0 +1,64 @@
+"""Pinch: a fast POMDP solver with guaranteed bounds.
+
+    import pinch_pomdp as pinch
+
+    # T[action, state, next state], Z[action, next state, observation], R[action, state]
+    model = pinch.Model(transitions=T, observations=Z, rewards=R, discount=0.95)
+    result = pinch.solve(model, gap=1e-3, time_limit=10)
+    action = result.policy.action(model.start)
+"""
+
+from ._core import (
+    Agent,
+    Certificate,
+    Model,
+    Player,
+    Policy,
+    baseline,
+    compare,
+    follow,
+    methods,
+    planner,
+    simulate,
+    solve,
+)
+from ._core import version as __version__
+from .errors import (
+    Error,
+    InputError,
+    InputWarning,
+    InternalError,
+    Interrupted,
+    OutputError,
+    Refuted,
+)
+from .results import Estimate, Method, Progress, Result, Simulation, Stage
+
+__all__ = [
+    "Agent",
+    "Certificate",
+    "Error",
+    "Estimate",
+    "InputError",
+    "InputWarning",
+    "InternalError",
+    "Interrupted",
+    "Method",
+    "Model",
+    "OutputError",
+    "Player",
+    "Policy",
+    "Progress",
+    "Refuted",
+    "Result",
+    "Simulation",
+    "Stage",
+    "__version__",
+    "baseline",
+    "compare",
+    "follow",
+    "methods",
+    "planner",
+    "simulate",
+    "solve",
+]

@@ -1,0 +1,209 @@
+#include "pinch/policy_queries.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "agents/require_fit.hpp"
+#include "agents/vector_agent.hpp"
+#include "base/parallel.hpp"
+#include "kernels/batch_scan.hpp"
+
+namespace pinch {
+
+struct PolicyQueries::Shared {
+  const Model* model;
+  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const PolicyValues> values;  ///< Of alpha vectors.
+  std::function<std::unique_ptr<Agent>()> make_agent;
+};
+
+/// What one thread needs. It trusts the beliefs.
+class PolicyQueries::Worker {
+ public:
+  explicit Worker(const Shared& shared) : shared_(&shared) {}
+
+  Index action(SparseView belief, Index step) {
+    if (!shared_->values) return agent_at(belief, step).act();
+    const StageValue& stage = stage_value(step);
+    return stage.stage().nodes[stage.best(belief, scratch_).node].action;
+  }
+
+  double value(SparseView belief, Index step) {
+    const Model& model = *shared_->model;
+    if (shared_->values) return model.in_own_units(stage_value(step).best(belief, scratch_).value);
+    if (const auto* controller = std::get_if<StochasticController>(&shared_->policy->form)) {
+      return model.in_own_units(best_node(*controller, belief).value);
+    }
+    return action_values(belief, step)[action(belief, step)];
+  }
+
+  std::vector<double> action_values(SparseView belief, Index step) {
+    Agent& agent = agent_at(belief, step);
+    agent.act();
+    std::vector<double> values;
+    for (const std::optional<double>& value : agent.action_values()) {
+      values.push_back(shared_->model->in_own_units(value.value_or(-kInfinity)));
+    }
+    return values;
+  }
+
+  /// Answers the beliefs from `begin` up to `end`, by the scan wherever that is sure.
+  void answer(const BeliefBatch& batch, std::size_t begin, std::size_t end, const BatchScan* scan) {
+    const Index states = shared_->model->states();
+    const std::span beliefs = batch.beliefs.subspan(begin * states, (end - begin) * states);
+    winners_.assign(end - begin, kNone);
+    if (scan != nullptr) scan->find_winners(beliefs, winners_, scan_scratch_);
+    const std::vector<Node>& nodes =
+        shared_->policy->stages[stage_at_step(*shared_->policy, batch.step)].nodes;
+    for (std::size_t row = begin; row < end; ++row) {
+      const std::span belief = batch.beliefs.subspan(row * states, states);
+      if (winners_[row - begin] == kNone) {
+        answer_one(batch, row, checked(belief, row));
+        continue;
+      }
+      const Node& node = nodes[winners_[row - begin]];
+      if (!batch.actions.empty()) batch.actions[row] = node.action;
+      if (batch.values.empty()) continue;
+      double total = 0;
+      for (Index state = 0; state < states; ++state) total += belief[state] * node.values[state];
+      batch.values[row] = shared_->model->in_own_units(total);
+    }
+  }
+
+ private:
+  const StageValue& stage_value(Index step) const {
+    return shared_->values->stages[stage_at_step(*shared_->policy, step)];
+  }
+
+  Agent& agent_at(SparseView belief, Index step) {
+    if (!chooses_by_belief(*shared_->policy)) {
+      throw InputError("this policy acts on its own memory and not on a belief, so play it instead");
+    }
+    stage_at_step(*shared_->policy, step);
+    if (!agent_) agent_ = shared_->make_agent();
+    agent_->resume(belief, shared_->policy->finite ? step : 0, Random(0));
+    return *agent_;
+  }
+
+  SparseView checked(std::span<const double> dense, std::size_t row) {
+    belief_.clear();
+    for (Index state = 0; state < dense.size(); ++state) {
+      if (dense[state] != 0) belief_.push_back({state, dense[state]});
+    }
+    try {
+      check_belief(*shared_->model, belief_, "");
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("beliefs[{}]{}", row, error.what()));
+    }
+    return belief_;
+  }
+
+  void answer_one(const BeliefBatch& batch, std::size_t row, SparseView belief) {
+    if (!batch.actions.empty()) batch.actions[row] = action(belief, batch.step);
+    if (!batch.values.empty()) batch.values[row] = value(belief, batch.step);
+    if (batch.action_values.empty()) return;
+    std::ranges::copy(action_values(belief, batch.step),
+                      &batch.action_values[row * shared_->model->actions()]);
+  }
+
+  const Shared* shared_;
+  std::unique_ptr<Agent> agent_;
+  StageValue::Scratch scratch_;
+  Belief belief_;
+  std::vector<Index> winners_;
+  BatchScan::Scratch scan_scratch_;
+};
+
+namespace {
+
+/// A scan of every vector at every state beats the tree, unless most beliefs are sparse.
+std::optional<BatchScan> scan_for(const BeliefBatch& batch, const Policy& policy, Index states) {
+  constexpr std::size_t kFewestBeliefs = 64;  // Laying the vectors out costs about as much.
+  const std::size_t count = batch.beliefs.size() / states;
+  const std::vector<Node>& nodes = policy.stages[stage_at_step(policy, batch.step)].nodes;
+  const auto whole = [](const Node& node) { return node.block == kWhole; };
+  if (count < kFewestBeliefs || !policy.has_vectors() || !batch.action_values.empty() ||
+      !std::ranges::all_of(nodes, whole)) {
+    return std::nullopt;
+  }
+  std::size_t filled = 0;
+  for (std::size_t sample = 0; sample < kFewestBeliefs; ++sample) {
+    const std::span belief = batch.beliefs.subspan(sample * count / kFewestBeliefs * states, states);
+    filled += states - std::ranges::count(belief, 0.0);
+  }
+  constexpr std::size_t kTreeCost = 16;  // For each state of a belief, beside the scan's.
+  if (filled * kTreeCost < kFewestBeliefs * states) return std::nullopt;
+  std::vector<std::span<const double>> vectors(nodes.size());
+  std::ranges::transform(nodes, vectors.begin(), &Node::values);
+  return BatchScan(vectors);
+}
+
+}  // namespace
+
+PolicyQueries::PolicyQueries(const Model& model, const std::shared_ptr<const Policy>& policy) {
+  Shared shared{&model, policy};
+  if (policy->has_vectors()) {
+    require_fit(*policy, model);
+    shared.values = std::make_shared<const PolicyValues>(policy);
+    shared.make_agent = [&model, values = shared.values] {
+      return make_vector_agent(model, values, false);
+    };
+  } else {
+    shared.make_agent = policy_player(model, policy).make_agent;
+  }
+  shared_ = std::make_unique<const Shared>(std::move(shared));
+  worker_ = std::make_unique<Worker>(*shared_);
+}
+
+PolicyQueries::~PolicyQueries() = default;
+
+Index PolicyQueries::action(SparseView belief, Index step) {
+  check_belief(*shared_->model, belief);
+  return worker_->action(belief, step);
+}
+
+double PolicyQueries::value(SparseView belief, Index step) {
+  check_belief(*shared_->model, belief);
+  return worker_->value(belief, step);
+}
+
+std::vector<double> PolicyQueries::action_values(SparseView belief, Index step) {
+  check_belief(*shared_->model, belief);
+  return worker_->action_values(belief, step);
+}
+
+void PolicyQueries::answer(const BeliefBatch& batch) const {
+  const Model& model = *shared_->model;
+  const std::size_t count = batch.beliefs.size() / model.states();
+  const auto fits = [&](std::size_t size, std::size_t each) {
+    return size == 0 || size == count * each;
+  };
+  if (!fits(batch.beliefs.size(), model.states()) || !fits(batch.actions.size(), 1) ||
+      !fits(batch.values.size(), 1) || !fits(batch.action_values.size(), model.actions())) {
+    throw InputError("a batch needs a number for each state of each belief, and room to match");
+  }
+  const std::optional<BatchScan> scan = scan_for(batch, *shared_->policy, model.states());
+  const std::size_t piece = std::clamp<std::size_t>(4096 / model.states() / 64 * 64, 64, 1024);
+  PerThread<Worker> workers([&] { return Worker(*shared_); });
+  parallel_for((count + piece - 1) / piece, 1, [&](std::size_t index) {
+    if (batch.interrupted && batch.interrupted()) return;
+    workers.local().answer(batch, index * piece, std::min(count, (index + 1) * piece),
+                           scan ? &*scan : nullptr);
+  });
+}
+
+bool chooses_by_belief(const Policy& policy) {
+  return policy.has_vectors() || std::holds_alternative<LookaheadValues>(policy.form);
+}
+
+Index stage_at_step(const Policy& policy, Index step) {
+  if (!policy.finite) return 0;
+  const auto horizon = static_cast<Index>(policy.stages.size());
+  if (step < horizon) return horizon - 1 - step;
+  throw InputError(fmt::format("`step` must be below the horizon of {}, not {}", horizon, step));
+}
+
+}  // namespace pinch

@@ -1,0 +1,155 @@
+#include "kernels/batch_scan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/batch_scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace pinch::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr std::size_t kMostLanes = 16;
+constexpr hn::CappedTag<float, kMostLanes> kBatchFloats;
+using BatchFloats = hn::Vec<decltype(kBatchFloats)>;
+constexpr std::size_t kGroup = BatchScan::kGroup;
+
+/// For each lane, the two least depths so far and the number of the least.
+struct Shallowest {
+  HWY_INLINE Shallowest()
+      : least(Set(kBatchFloats, HUGE_VALF)), second(least), number(Zero(kBatchFloats)) {}
+
+  HWY_INLINE void offer(BatchFloats depths, BatchFloats numbers) {
+    number = IfThenElse(Lt(depths, least), numbers, number);
+    second = Min(second, Max(least, depths));
+    least = Min(least, depths);
+  }
+
+  BatchFloats least;
+  BatchFloats second;
+  BatchFloats number;
+};
+
+/// The lanes whose masses, `stride` apart, are none negative and sum to one.
+HWY_INLINE auto plain_distributions(const float* masses, std::size_t states, std::size_t stride) {
+  BatchFloats total = Zero(kBatchFloats);
+  BatchFloats lost = total;  // Kahan's correction, since there may be very many terms.
+  BatchFloats lowest = total;
+  for (std::size_t state = 0; state < states; ++state) {
+    const BatchFloats mass = LoadU(kBatchFloats, masses + state * stride);
+    const BatchFloats term = Sub(mass, lost);
+    const BatchFloats raised = Add(total, term);
+    lost = Sub(Sub(raised, total), term);
+    total = raised;
+    lowest = Min(lowest, CopySign(Set(kBatchFloats, 1), mass));  // Rounding to zero keeps a sign.
+  }
+  return And(Lt(Abs(Sub(total, Set(kBatchFloats, 1))), Set(kBatchFloats, 5e-6F)),
+             Ge(lowest, Zero(kBatchFloats)));
+}
+
+/// Scans two registers of beliefs, laid out by state, and stores each winner's number or -1.
+HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, const float* panel,
+                           float* winners) {
+  const std::size_t lanes = Lanes(kBatchFloats);
+  Shallowest best[2];
+  BatchFloats number = Zero(kBatchFloats);
+  for (const float* depth = depths.data(); depth != depths.data() + depths.size();) {
+    BatchFloats sums[kGroup][2];
+    for (auto& pair : sums) pair[0] = pair[1] = Zero(kBatchFloats);
+    for (const float* masses = panel; masses != panel + 2 * lanes * states; masses += 2 * lanes) {
+      const BatchFloats left = LoadU(kBatchFloats, masses);
+      const BatchFloats right = LoadU(kBatchFloats, masses + lanes);
+      for (auto& pair : sums) {
+        const BatchFloats factor = Set(kBatchFloats, *depth++);
+        pair[0] = MulAdd(factor, left, pair[0]);
+        pair[1] = MulAdd(factor, right, pair[1]);
+      }
+    }
+    for (const auto& pair : sums) {
+      best[0].offer(pair[0], number);
+      best[1].offer(pair[1], number);
+      number = Add(number, Set(kBatchFloats, 1));
+    }
+  }
+  // Both sums may be off by a rounding for each term. The margin covers the doubles that would
+  // decide a close call, and what underflows.
+  const BatchFloats error = Set(kBatchFloats, 1 + 0x1p-23F * static_cast<float>(states + 4));
+  for (std::size_t half = 0; half < 2; ++half) {
+    const BatchFloats reach = MulAdd(best[half].least, error, Set(kBatchFloats, 1));
+    const auto sure = And(Gt(best[half].second, reach),
+                          plain_distributions(panel + half * lanes, states, 2 * lanes));
+    StoreU(IfThenElse(sure, best[half].number, Set(kBatchFloats, -1)), kBatchFloats,
+           winners + half * lanes);
+  }
+}
+
+HWY_FLATTEN void find_winners(std::span<const float> depths, std::size_t states,
+                              std::span<const double> beliefs, std::span<Index> winners,
+                              std::vector<float>& scratch) {
+  const std::size_t width = 2 * Lanes(kBatchFloats);
+  scratch.resize(width * states + kMostLanes);
+  const std::size_t past_line = reinterpret_cast<std::uintptr_t>(scratch.data()) % 64;
+  float* panel = scratch.data() + (64 - past_line) / sizeof(float);
+  for (std::size_t first = 0; first < winners.size(); first += width) {
+    const std::size_t count = std::min(width, winners.size() - first);
+    const double* rows = beliefs.data() + first * states;
+    for (std::size_t state = 0; state < states; ++state) {
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const double mass = rows[lane * states + state];
+        // Denormal floats would be slow, and are too small to count.
+        panel[state * width + lane] = static_cast<float>(std::abs(mass) < 1e-25 ? 0 * mass : mass);
+      }
+    }
+    float numbers[2 * kMostLanes];
+    scan_panel(depths, states, panel, numbers);
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      winners[first + lane] = static_cast<Index>(static_cast<std::int32_t>(numbers[lane]));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pinch::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pinch {
+
+BatchScan::BatchScan(std::span<const std::span<const double>> vectors)
+    : states_(vectors[0].size()) {
+  constexpr std::size_t kMostVectors = 1 << 24;  // Floats count no further.
+  std::vector<double> ceiling(states_, -kInfinity);
+  double largest = std::numeric_limits<double>::min();
+  for (const std::span<const double> values : vectors) {
+    for (std::size_t state = 0; state < states_; ++state) {
+      ceiling[state] = std::max(ceiling[state], values[state]);
+      largest = std::max(largest, std::abs(values[state]));
+    }
+  }
+  if (vectors.size() > kMostVectors || largest == kInfinity) return;  // No winner is ever named.
+  // The unit is the margin that a winner needs: well above the rounding of a sum of doubles.
+  const double unit = largest * 0x1p-50 * static_cast<double>(states_ + 4);
+  constexpr float kPadding = 1e30F;
+  depths_.assign((vectors.size() + kGroup - 1) / kGroup * kGroup * states_, kPadding);
+  for (std::size_t index = 0; index < vectors.size(); ++index) {
+    float* depth = &depths_[index / kGroup * kGroup * states_ + index % kGroup];
+    for (std::size_t state = 0; state < states_; ++state) {
+      depth[state * kGroup] = static_cast<float>((ceiling[state] - vectors[index][state]) / unit);
+    }
+  }
+}
+
+HWY_EXPORT(find_winners);
+void BatchScan::find_winners(std::span<const double> beliefs, std::span<Index> winners,
+                             Scratch& scratch) const {
+  HWY_DYNAMIC_DISPATCH(find_winners)(depths_, states_, beliefs, winners, scratch);
+}
+
+}  // namespace pinch
+#endif
