@@ -6,13 +6,35 @@
 
 namespace pinch::app {
 
+ModelInEitherForm load_either_form(const std::string& path, std::optional<double> discount,
+                                   const std::string& property, const std::string& form) {
+  const auto flatten = [&](const FlatSize& size) {
+    if (form == "flat" && size.large()) {
+      warn(
+          fmt::format("this needs the flat model, which has {:.10g} states and takes about {:.3g} "
+                      "GB; 'pinch simulate' and 'pinch query' with an --agent do without it",
+                      size.states, size.bytes() / 1e9));
+    }
+    return form.empty() ? !size.large() : form == "flat";
+  };
+  ModelInEitherForm either =
+      read_either_form(path, flatten, {.discount = discount, .property = property});
+  for (const std::string& warning : either.warnings) warn(warning);
+  if (!either.flat) {
+    log_step(fmt::format("read {} in factored form", path));
+    return either;
+  }
+  if (form == "factored") throw InputError("only a POMDPX file has a factored form");
+  const Model& model = either.flat->model;
+  log_step(fmt::format("read {}: {} states, {} actions, {} observations", path, model.states(),
+                       model.actions(), model.observations()));
+  return either;
+}
+
 ModelFile load_model(const std::string& path, std::optional<double> discount,
                      const std::string& property) {
-  ModelFile file = read_model(path, {.discount = discount, .property = property});
-  for (const std::string& warning : file.warnings) warn(warning);
-  log_step(fmt::format("read {}: {} states, {} actions, {} observations", path, file.model.states(),
-                       file.model.actions(), file.model.observations()));
-  return file;
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it is in the form that was asked for.
+  return *load_either_form(path, discount, property, "flat").flat;
 }
 
 PolicyFile load_policy(const std::string& path, const Model& model, PolicyUse use) {

@@ -4,13 +4,18 @@
 #include <string>
 
 #include "io/policies/policy_file.hpp"
-#include "pinch/model_file.hpp"
+#include "pinch/factored_model.hpp"
 
 namespace pinch::app {
 
 /// Reads a model, or standard input for "-", and prints the reader's warnings.
 ModelFile load_model(const std::string& path, std::optional<double> discount = std::nullopt,
                      const std::string& property = "");
+
+/// The same, but leaves a POMDPX file factored if `form` is "factored", or if it is empty and the
+/// flat model would be large.
+ModelInEitherForm load_either_form(const std::string& path, std::optional<double> discount,
+                                   const std::string& property, const std::string& form);
 
 /// Likewise for a policy that is to fit the model.
 PolicyFile load_policy(const std::string& path, const Model& model,

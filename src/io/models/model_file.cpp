@@ -16,22 +16,21 @@
 namespace pinch {
 namespace {
 
-ParsedModel read_any_format(Diagnostics& diagnostics, const ReadOptions& options) {
+ParsedModel read_any_format(Diagnostics& diagnostics, const ReadOptions& options,
+                            const FlattenIf& flatten) {
   const Source& source = diagnostics.source();
   if (drn::recognizes(source.text())) return drn::read(diagnostics, options);
-  ParsedModel parsed = trimmed(source.text()).starts_with('<') ? pomdpx::read(diagnostics, options)
-                                                               : pomdp::read(diagnostics, options);
+  ParsedModel parsed = trimmed(source.text()).starts_with('<')
+                           ? pomdpx::read(diagnostics, options, flatten)
+                           : pomdp::read(diagnostics, options);
   if (options.property.empty()) return parsed;
   throw InputError(
       fmt::format("`property` is for DRN files, and {} states its own objective", source.name()));
 }
 
-ModelFile interpret(const Source& source, const ReadOptions& options) {
-  if (const std::string fault = discount_fault(options.discount.value_or(1)); !fault.empty()) {
-    throw InputError(fault);
-  }
-  Diagnostics diagnostics(source);
-  ParsedModel parsed = read_any_format(diagnostics, options);
+ModelFile flat_file(ParsedModel parsed, const Diagnostics& diagnostics,
+                    const ReadOptions& options) {
+  const Source& source = diagnostics.source();
   ModelFile file{Model(std::move(parsed.data)), diagnostics.warnings()};
   file.property = std::move(parsed.property);
   for (std::string& warning : parsed.property_warnings) file.warnings.push_back(std::move(warning));
@@ -47,6 +46,25 @@ ModelFile interpret(const Source& source, const ReadOptions& options) {
   return file;
 }
 
+ModelInEitherForm interpret(const Source& source, const ReadOptions& options,
+                            const FlattenIf& flatten) {
+  if (const std::string fault = discount_fault(options.discount.value_or(1)); !fault.empty()) {
+    throw InputError(fault);
+  }
+  Diagnostics diagnostics(source);
+  ParsedModel parsed = read_any_format(diagnostics, options, flatten);
+  if (parsed.factored) return {std::nullopt, parsed.factored, diagnostics.warnings()};
+  ModelInEitherForm either;
+  either.warnings =
+      either.flat.emplace(flat_file(std::move(parsed), diagnostics, options)).warnings;
+  return either;
+}
+
+ModelFile interpret(const Source& source, const ReadOptions& options) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): with no choice offered, it is flat.
+  return *interpret(source, options, nullptr).flat;
+}
+
 }  // namespace
 
 ModelFile read_model(const std::string& path, const ReadOptions& options) {
@@ -55,6 +73,19 @@ ModelFile read_model(const std::string& path, const ReadOptions& options) {
 
 ModelFile parse_model(std::string text, const std::string& name, const ReadOptions& options) {
   return interpret(Source(std::move(text), name), options);
+}
+
+ModelInEitherForm read_either_form(const std::string& path, const FlattenIf& flatten,
+                                   const ReadOptions& options) {
+  return interpret(read_source(path), options, flatten);
+}
+
+std::shared_ptr<const FactoredModel> read_factored_model(const std::string& path,
+                                                         const ReadOptions& options) {
+  const ModelInEitherForm either = read_either_form(
+      path, [](const FlatSize&) { return false; }, options);
+  if (!either.factored) throw InputError(path + " is no POMDPX file, so it has no factored form");
+  return either.factored;
 }
 
 std::vector<std::string> write_model(const Model& model, ModelFormat format, const Drain& drain) {

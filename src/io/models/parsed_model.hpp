@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/text/source.hpp"
-#include "pinch/model_file.hpp"
+#include "pinch/factored_model.hpp"
 
 namespace pinch {
 
@@ -15,6 +15,7 @@ struct ParsedModel {
   std::size_t discount_offset = 0;  ///< Where the file sets the discount, if it does.
   std::string property;
   std::vector<std::string> property_warnings;
+  std::shared_ptr<const FactoredModel> factored;  ///< If set, it stands in for the data.
 };
 
 }  // namespace pinch

@@ -4,7 +4,6 @@
 
 #include "io/models/generators/generators.hpp"
 #include "io/models/pomdpx/composer.hpp"
-#include "io/text/limits.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/random.hpp"
 
@@ -194,8 +193,14 @@ void write_rock_sample(const RockSampleOptions& options, const Drain& drain) {
   if (options.size == 0 || options.rocks > cells) {
     throw InputError(fmt::format("{} rocks do not fit on {} cells", options.rocks, cells));
   }
-  const double rows = (cells + 1) * std::exp2(options.rocks) * (options.rocks + 5.0);
-  require_within_limits(rows, 0);
+  // A file may declare 500 names, and has an entry for each check in each cell.
+  constexpr Index kMostRocks = 240;
+  constexpr double kMostEntries = 2e6;
+  if (options.rocks > kMostRocks || cells * (options.rocks + 5.0) > kMostEntries) {
+    throw InputError(fmt::format(
+        "the model is too large: the limits are {} rocks, and {} for cells times actions",
+        kMostRocks, kMostEntries));
+  }
   TextSink sink(drain);
   RockSample(options, sink).write();
   sink.flush();

@@ -7,12 +7,13 @@
 #include <span>
 #include <vector>
 
+#include "io/models/pomdpx/row_tree.hpp"
 #include "io/models/pomdpx/variables.hpp"
 #include "io/models/values.hpp"
 
 namespace pinch::pomdpx {
 
-/// A variable, and the weight of its value in a mixed-radix index.
+/// A variable, and for an output the weight of its value in a column's number.
 struct Axis {
   Index variable;
   Index size;
@@ -29,17 +30,19 @@ struct Factor {
   std::string_view name;  ///< As written in `Var`.
   std::vector<Axis> parents;
   std::vector<Axis> outputs;  ///< A reward has none, so its rows have the one column 0.
-  std::vector<Index> row_of;  ///< By combination of the parents; row 0 was never written.
+  RowTree tree;               ///< Leads to row 0 where nothing was written.
   SparseMatrix rows;          ///< A distribution that does not sum to one is left empty.
   std::vector<RowOrigin> origins;
 
   /// The row for these values of all variables.
   Index row_at(const std::vector<Index>& values) const {
-    Index combination = 0;
-    for (const Axis& axis : parents) combination += values[axis.variable] * axis.stride;
-    return row_of[combination];
+    return tree.row([&](Index position) { return values[parents[position].variable]; });
   }
 };
+
+/// Adds the error that the row for these values is missing, or does not sum to one.
+void report_row(const Document& document, const Variables& variables, const Factor& factor,
+                const std::vector<Index>& values);
 
 inline bool has_parent(const Variables& variables, const Factor& factor, Role role) {
   return std::ranges::any_of(
@@ -83,18 +86,33 @@ class FactorBuilder {
   Factor finish(Renormalizer& renormalizer);
 
  private:
-  /// Changes one column of the row that a combination had at the time.
+  /// Marks a leaf that holds the number of a patch, until `finish`.
+  static constexpr Index kPatched = RowTree::kLeaf | Index{1} << 30;
+
+  /// Changes one column of what a leaf held.
   struct Patch {
-    Index combination;
+    Index leaf;
     Index column;
-    Index row;
     std::uint32_t offset;
     double value;
   };
 
+  /// One write, on its way down the tree.
+  struct Write {
+    Pattern pattern;  ///< A parent that the path has tested counts as `kEvery`.
+    std::size_t offset;
+    Index first_row = kNone;            ///< Of the whole rows that it sets, if it does.
+    std::span<const double> numbers{};  ///< Otherwise, for its patches.
+    std::vector<Index> step_weights{};  ///< By parent.
+  };
+
   Index add_row(SparseView row, std::size_t offset);
-  void assign_rows(const Pattern& pattern, Index first_row, std::size_t offset);
-  void apply_patches();
+  void apply(Write write);
+  void apply_below(Index place, Write& write, std::size_t untested, Index step);
+  void split(Index place, const Write& write);
+  Index patched(Index leaf, const Write& write, Index step);
+  Index add_patched_row(Index leaf);
+  void settle(Index place, std::vector<Index>& patched_rows, std::vector<bool>& used);
 
   Document* document_;
   Factor factor_;

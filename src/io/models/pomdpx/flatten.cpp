@@ -5,8 +5,6 @@
 #include <set>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "io/models/pomdpx/reward_tables.hpp"
 
 namespace pinch::pomdpx {
@@ -116,23 +114,10 @@ class Joint {
   SparseView checked_row(const Factor& factor) {
     const Index number = factor.row_at(assignment_.values);
     const SparseView outcomes = factor.rows.row(number);
-    if (outcomes.empty() && reported_.emplace(&factor, number).second) report(factor, number);
-    return outcomes;
-  }
-
-  void report(const Factor& factor, Index row) const {
-    std::string given;
-    for (const Axis& axis : factor.parents) {
-      const Variable& parent = variables_[axis.variable];
-      given += fmt::format("{} {} = {}", given.empty() ? " given" : ",", printable(parent.name),
-                           quote(parent.value_name(assignment_.values[axis.variable])));
+    if (outcomes.empty() && reported_.emplace(&factor, number).second) {
+      report_row(document_, variables_, factor, assignment_.values);
     }
-    const RowOrigin& origin = factor.origins[row];
-    document_.diagnostics().error(
-        origin.offset,
-        row == 0 ? fmt::format("missing row: {} has no probabilities{}", quote(factor.name), given)
-                 : fmt::format("the row of {}{}, last set here, sums to {:.7g}, not 1",
-                               quote(factor.name), given, origin.sum));
+    return outcomes;
   }
 
   /// Sets the factor's outputs, and returns their share of the flat index.
@@ -181,6 +166,8 @@ class Flattener {
   ModelData run() {
     const VariableGroup before = row_variables(Role::kPrevious);
     const VariableGroup after = row_variables(Role::kCurrent);
+    // Counting the entries takes long, and each row has at least two.
+    require_memory(variables_.combinations(before), 2 * variables_.combinations(before));
     Joint start(document_, variables_, factors_.start, Role::kPrevious, {}, assignment_);
     Joint transitions(document_, variables_, factors_.transitions, Role::kCurrent, before,
                       assignment_);
@@ -228,12 +215,10 @@ class Flattener {
   }
 
   void name_items() {
-    VariableGroup seen = variables_.visible();
-    data_.visible_values = static_cast<Index>(variables_.combinations(seen));
-    for (const Index number : variables_.group(Role::kObservation)) seen.push_back(number);
+    data_.visible_values = static_cast<Index>(variables_.combinations(variables_.visible()));
     data_.states = variables_.names(variables_.group(Role::kCurrent));
     data_.actions = variables_.names(variables_.group(Role::kAction));
-    data_.observations = variables_.names(seen);
+    data_.observations = variables_.names(variables_.seen());
   }
 
   Document& document_;

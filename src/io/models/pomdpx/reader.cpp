@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "io/models/pomdpx/compile.hpp"
 #include "io/models/pomdpx/flatten.hpp"
 #include "io/models/pomdpx/parameter.hpp"
 
@@ -24,8 +25,9 @@ class PomdpxReader {
   explicit PomdpxReader(Document& document)
       : document_(document), variables_(document, document.child(document.root(), "Variable")) {}
 
-  ModelData read() {
+  ParsedModel read(double discount, const FlattenIf& flatten_if) {
     using enum Role;
+    if (!flatten_if) variables_.check_flat_size();
     Factors factors;
     factors.start = distributions({"InitialStateBelief",
                                    kPrevious,
@@ -48,9 +50,18 @@ class PomdpxReader {
                               {kAction, kPrevious, kCurrent, kObservation},
                               "actions, states and observations"});
     document_.diagnostics().throw_errors();
-    ModelData data = flatten(document_, variables_, std::move(factors));
+    ParsedModel parsed;
+    if (!flatten_if || flatten_if(flat_size(variables_, factors))) {
+      variables_.check_flat_size();
+      parsed.data = flatten(document_, variables_, std::move(factors));
+      parsed.data.discount = discount;
+    } else {
+      auto compiled = std::make_shared<FactoredTables>(compile(document_, variables_, factors));
+      compiled->discount = discount;
+      parsed.factored = std::make_shared<const FactoredModel>(std::move(compiled));
+    }
     renormalizer_.report(document_.diagnostics());
-    return data;
+    return parsed;
   }
 
  private:
@@ -159,11 +170,15 @@ class PomdpxReader {
 
   /// The format lets an MDP leave out its start.
   std::vector<Factor> uniform_start(const VariableGroup& states) {
-    const std::string_view name = variables_[states[0]].name;
-    FactorBuilder builder(document_, variables_, name, {}, states);
-    const double chance = 1.0 / builder.columns();
-    builder.write(Pattern(states.size(), kEvery), {&chance, 1}, document_.offset(name));
-    return {builder.finish(renormalizer_)};
+    std::vector<Factor> factors;
+    for (const Index state : states) {
+      const std::string_view name = variables_[state].name;
+      FactorBuilder builder(document_, variables_, name, {}, {state});
+      const double chance = 1.0 / builder.columns();
+      builder.write({kEvery}, {&chance, 1}, document_.offset(name));
+      factors.push_back(builder.finish(renormalizer_));
+    }
+    return factors;
   }
 
   Document& document_;
@@ -173,7 +188,8 @@ class PomdpxReader {
 
 }  // namespace
 
-ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
+ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options,
+                 const FlattenIf& flatten_if) {
   Document document(diagnostics);
   const Element root = document.root();
   document.allow_children(root, {"Description", "Discount", "Variable", "InitialStateBelief",
@@ -185,8 +201,8 @@ ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options) {
   } else if (!stated && !options.discount) {
     document.error(root, "the discount is missing; add <Discount>, or give a `discount`");
   }
-  ParsedModel parsed{PomdpxReader(document).read(), document.offset(stated ? stated : root)};
-  parsed.data.discount = options.discount.value_or(discount);
+  ParsedModel parsed = PomdpxReader(document).read(options.discount.value_or(discount), flatten_if);
+  parsed.discount_offset = document.offset(stated ? stated : root);
   return parsed;
 }
 

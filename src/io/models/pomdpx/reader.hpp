@@ -5,6 +5,7 @@
 
 namespace pinch::pomdpx {
 
-ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options);
+/// Without `flatten_if`, the model is flattened.
+ParsedModel read(Diagnostics& diagnostics, const ReadOptions& options, const FlattenIf& flatten_if);
 
 }  // namespace pinch::pomdpx

@@ -14,19 +14,18 @@ class FlatTable {
   using Indices = std::array<Index, 4>;
 
   FlatTable(const Variables& variables, Factor factor)
-      : row_of_(std::move(factor.row_of)), rows_(std::move(factor.rows)) {
+      : tree_(std::move(factor.tree)), rows_(std::move(factor.rows)) {
     for (const Axis& axis : factor.parents) {
       const Variable& variable = variables[axis.variable];
-      digits_.push_back({variable.role, variable.stride, axis.size, axis.stride});
+      digits_.push_back({variable.role, variable.stride, axis.size});
     }
   }
 
   double at(const Indices& flat) const {
-    Index combination = 0;
-    for (const auto& [role, flat_stride, size, stride] : digits_) {
-      combination += flat[static_cast<std::size_t>(role)] / flat_stride % size * stride;
-    }
-    return sum(rows_.row(row_of_[combination]));
+    return sum(rows_.row(tree_.row([&](Index position) {
+      const auto& [role, flat_stride, size] = digits_[position];
+      return flat[static_cast<std::size_t>(role)] / flat_stride % size;
+    })));
   }
 
  private:
@@ -34,11 +33,10 @@ class FlatTable {
     Role role;
     Index flat_stride;
     Index size;
-    Index stride;
   };
 
   std::vector<Digit> digits_;
-  std::vector<Index> row_of_;
+  RowTree tree_;
   SparseMatrix rows_;
 };
 

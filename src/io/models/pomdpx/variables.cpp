@@ -42,7 +42,8 @@ std::string Variable::value_name(Index value) const {
   return values.list().empty() ? prefix + std::to_string(value) : as_utf8(values.list()[value]);
 }
 
-Variables::Variables(const Document& document, Element section) : document_(&document) {
+Variables::Variables(const Document& document, Element section)
+    : document_(&document), section_(section) {
   document.allow_children(section, {"StateVar", "ObsVar", "ActionVar", "RewardVar"});
   for (const Element element : section.children()) {
     const std::string_view kind = element.name();
@@ -57,9 +58,10 @@ Variables::Variables(const Document& document, Element section) : document_(&doc
   }
   if (group(Role::kPrevious).empty()) document.fail(section, "no <StateVar> declares any values");
   if (group(Role::kAction).empty()) document.fail(section, "no <ActionVar> declares any values");
-  check_size(section);
+  check_actions();
   for (const Role role : {Role::kPrevious, Role::kCurrent, Role::kAction, Role::kObservation}) {
     const VariableGroup members = group(role);
+    if (combinations(members) >= kNone) continue;
     auto stride = static_cast<Index>(combinations(members));
     for (const Index member : members) all_[member].stride = stride /= all_[member].size;
   }
@@ -128,24 +130,28 @@ void Variables::read_values(Element element, Variable& variable) const {
   }
 }
 
-void Variables::check_size(Element section) const {
+void Variables::check_actions() const {
+  const double actions = combinations(group(Role::kAction));
+  if (actions <= static_cast<double>(document_->limits().choices)) return;
+  document_->fail(
+      section_,
+      fmt::format(
+          "too many actions: the variables make {}, and the limit for a file of this size is {}",
+          actions, document_->limits().choices));
+}
+
+void Variables::check_flat_size() const {
   const auto limit = static_cast<double>(document_->limits().rows);
   const double states = combinations(group(Role::kPrevious));
   const double actions = combinations(group(Role::kAction));
-  const double observations = combinations(visible()) * combinations(group(Role::kObservation));
-  if (actions > static_cast<double>(document_->limits().choices)) {
-    document_->fail(
-        section,
-        fmt::format(
-            "too many actions: the variables make {}, and the limit for a file of this size is {}",
-            actions, document_->limits().choices));
-  }
+  const double observations = combinations(seen());
   if (states * actions <= limit && observations <= limit) return;
   document_->fail(
-      section, fmt::format("the model is too large: its variables make {} states, {} actions and "
-                           "{} observations, and for a file of this size the limit on "
-                           "observations, and on states times actions, is {}",
-                           states, actions, observations, document_->limits().rows));
+      section_,
+      fmt::format("the model is too large to flatten: its variables make {} states, {} actions "
+                  "and {} observations, and for a file of this size the limit on observations, "
+                  "and on states times actions, is {}; the online planners need no flat model",
+                  states, actions, observations, document_->limits().rows));
 }
 
 Index Variables::find(std::string_view word) const {
@@ -177,24 +183,39 @@ VariableGroup Variables::visible() const {
   return members;
 }
 
+VariableGroup Variables::seen() const {
+  VariableGroup members = visible();
+  std::ranges::copy(group(Role::kObservation), std::back_inserter(members));
+  return members;
+}
+
 double Variables::combinations(const VariableGroup& group) const {
   double product = 1;
   for (const Index number : group) product *= all_[number].size;
   return product;
 }
 
+std::optional<char> Variables::separator(const VariableGroup& group) const {
+  std::string marks = "_-.+|";
+  for (const Index number : group) {
+    for (const std::string_view value : all_[number].values.list()) {
+      std::erase_if(marks, [&](char mark) { return value.find(mark) != std::string::npos; });
+    }
+  }
+  return marks.empty() ? std::nullopt : std::optional(marks.front());
+}
+
 Names Variables::names(const VariableGroup& group) const {
   constexpr double kMostNameBytes = 2e8;
   const double total = combinations(group);
-  std::string separators = "_-.+|";
+  const std::optional<char> mark = separator(group);
   double bytes = 0;
   for (const Index number : group) {
     for (const std::string_view value : all_[number].values.list()) {
-      std::erase_if(separators, [&](char mark) { return value.find(mark) != std::string::npos; });
       bytes += static_cast<double>(value.size() + 1) * total / all_[number].size;
     }
   }
-  if (group.empty() || (group.size() > 1 && (separators.empty() || bytes > kMostNameBytes))) {
+  if (group.empty() || (group.size() > 1 && (!mark || bytes > kMostNameBytes))) {
     return Names(static_cast<Index>(total));
   }
   std::vector<std::string> joined{""};
@@ -202,7 +223,7 @@ Names Variables::names(const VariableGroup& group) const {
     std::vector<std::string> longer;
     longer.reserve(joined.size() * all_[number].size);
     for (std::string& front : joined) {
-      if (number != group.front()) front += separators.front();
+      if (mark && number != group.front()) front += *mark;
       for (Index value = 0; value < all_[number].size; ++value) {
         longer.push_back(front + all_[number].value_name(value));
       }

@@ -1,6 +1,7 @@
 // The variables of a POMDPX model, and how their values combine into flat indices.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ struct Variable {
   NameIndex values;
   char prefix = 's';  ///< Names the values of a `NumValues`.
   bool visible = false;
-  Index stride = 0;  ///< Of its value in the flat index of its role.
+  Index stride = 0;  ///< Of its value in the flat index of its role, if that fits.
 
   /// Gives `kNone` for a word that is no value.
   Index find(std::string_view word) const;
@@ -33,8 +34,10 @@ using VariableGroup = std::vector<Index>;
 
 class Variables {
  public:
-  /// Throws if the flat model would be past the limits.
   Variables(const Document& document, Element section);
+
+  /// Throws if the flat model would be past the limits.
+  void check_flat_size() const;
 
   const Variable& operator[](Index number) const { return all_[number]; }
   Index count() const { return static_cast<Index>(all_.size()); }
@@ -47,8 +50,11 @@ class Variables {
   /// Visible state variables come before hidden ones; otherwise the order is as declared.
   VariableGroup group(Role role) const;
   VariableGroup visible() const;
-  /// The number of combinations, which for a group of one role fits an `Index`.
+  /// Those, and then the observation variables.
+  VariableGroup seen() const;
   double combinations(const VariableGroup& group) const;
+  /// A mark that is in none of the values' names.
+  std::optional<char> separator(const VariableGroup& group) const;
   /// Joins the values' names, where that is unambiguous and of a reasonable size.
   Names names(const VariableGroup& group) const;
 
@@ -56,9 +62,10 @@ class Variables {
   void declare(Element element, const char* attribute, Role role);
   void read_values(Element element, Variable& variable) const;
   bool read_visible(Element element) const;
-  void check_size(Element section) const;
+  void check_actions() const;
 
   const Document* document_;
+  Element section_;
   std::vector<Variable> all_;
   NameIndex numbers_;
 };
