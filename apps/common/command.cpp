@@ -30,26 +30,33 @@ struct OptionAdder {
   }
   template <typename Number>
   CLI::Option* operator()(Number* number) const {
-    return add_number<Number>(number)->default_str(fmt::format("{}", *number));
+    return add_number()->default_str(fmt::format("{}", *number));
   }
   template <typename Number>
-  CLI::Option* operator()(std::optional<Number>* number) const {
-    return add_number<Number>(number);
+  CLI::Option* operator()(std::optional<Number>* /*number*/) const {
+    return add_number();
   }
 
-  template <typename Number, typename Target>
-  CLI::Option* add_number(Target* target) const {
-    const auto store = [target, &declared = argument](const std::string& text) {
-      if (declared.share != nullptr && text.ends_with('%')) {
-        const std::string percent = text.substr(0, text.size() - 1);
-        *declared.share =
-            NumberRange<double>{0, 100}.require("a percentage for " + declared.names, percent) /
-            100;
-      } else {
-        *target = NumberRange<Number>{declared.least, declared.most}.require(declared.names, text);
-      }
-    };
+  CLI::Option* add_number() const {
+    const auto store = [&declared = argument](const std::string& text) { assign(declared, text); };
     return app.add_option_function<std::string>(argument.names, store, argument.help);
+  }
+};
+
+struct Assigner {
+  const Argument& argument;
+  const std::string& text;
+
+  void operator()(bool* flag) const { *flag = true; }
+  void operator()(std::string* field) const { *field = text; }
+  void operator()(std::vector<std::string>* list) const { list->push_back(text); }
+  template <typename Number>
+  void operator()(Number* number) const {
+    *number = NumberRange<Number>{argument.least, argument.most}.require(argument.names, text);
+  }
+  template <typename Number>
+  void operator()(std::optional<Number>* number) const {
+    (*this)(&number->emplace());
   }
 };
 
@@ -85,6 +92,15 @@ void require_known_command(const Command& command, std::span<const char* const> 
 }
 
 }  // namespace
+
+void assign(const Argument& argument, const std::string& text) {
+  if (argument.share == nullptr || !text.ends_with('%')) {
+    return std::visit(Assigner{argument, text}, argument.field);
+  }
+  const std::string percent = text.substr(0, text.size() - 1);
+  *argument.share =
+      NumberRange<double>{0, 100}.require("a percentage for " + argument.names, percent) / 100;
+}
 
 int run_command(const Command& command, int argc, const char* const* argv) {
   CLI::App app(command.summary, command.name);

@@ -31,6 +31,9 @@ struct Argument {
   std::optional<double>* share = nullptr;
 };
 
+/// Stores a number or text as if it had been given on the command line. Throws an `InputError`.
+void assign(const Argument& argument, const std::string& text);
+
 struct Command {
   std::string name;
   std::string summary;

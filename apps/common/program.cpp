@@ -30,8 +30,9 @@ int report_bug(std::string_view what) {
 
 /// Puts the flags of the programs in place of the settings that the library's messages name.
 std::string with_flags(std::string message) {
-  for (const char* setting : {"belief", "discount", "granularity", "horizon", "max-nodes", "model",
-                              "property", "rollout", "steps"}) {
+  for (const char* setting :
+       {"belief", "discount", "depth", "granularity", "horizon", "least-probability", "max-nodes",
+        "model", "property", "rollout", "steps"}) {
     message = with_flag(std::move(message), setting);
   }
   return message;

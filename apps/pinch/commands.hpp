@@ -12,6 +12,7 @@ Command verify_command();
 // acting/
 Command simulate_command();
 Command query_command();
+Command explain_command();
 Command learn_command();
 
 // models/

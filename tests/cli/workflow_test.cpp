@@ -123,7 +123,7 @@ TEST_F(Workflow, NamesStayTextInEveryOutput) {
     EXPECT_TRUE(has(text(file), "=&lt;b") && !has(text(file), "<b>")) << file;
   }
   EXPECT_TRUE(has(text("out/summary.csv"), "\n\"'=<b>&\"\"x\"\".pomdp\",auto"));
-  EXPECT_TRUE(has(text("report.graph.dot"), R"(label="=<b>&amp;\"x\"")"));
+  EXPECT_TRUE(has(text("report.graph.dot"), R"(label="=<b>&amp;\"x\"\n)"));
   EXPECT_EQ(results("out")[0]["model"], name + ".pomdp");
 }
 
@@ -139,7 +139,7 @@ TEST_F(Workflow, AReportKeepsTheGraphOfManyObservationsSmall) {
   }
   folder_.write("wide.pg", graph);
   ASSERT_EQ(pinch({"report", "wide.pomdp", "wide.pg"}).status, 0);
-  EXPECT_TRUE(has(text("report.graph.dot"), R"(5\n6\nand 93 more")")) << text("report.graph.dot");
+  EXPECT_TRUE(has(text("report.graph.dot"), R"("0\n1\n2\n97 more\n)")) << text("report.graph.dot");
 }
 
 TEST_F(Workflow, AReportReadsATraceAsSpreadsheetsSaveItOrASolverHasLeftIt) {

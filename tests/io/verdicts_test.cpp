@@ -31,7 +31,7 @@ class RandomJob {
                                                   : 1 + random_.uniform() / 1e4;
     const double below = status == "converged" ? random_.uniform() : 0.3;
     const JobResult result{.model = "m",
-                           .method = "auto",
+                           .variant = {"auto"},
                            .status = status,
                            .lower = optimum - below * share * gap,
                            .upper = optimum + (1 - below) * share * gap,
@@ -79,7 +79,7 @@ TEST_F(GoldenJudgement, AnUnchangedJobPassesOnAnyMachine) {
     EXPECT_EQ(failure(golden, actual), "");
     actual.inputs = {"bytes", "other rounding", "--seed 1"};
     EXPECT_EQ(failure(golden, actual), "");
-    golden = {golden.model, golden.method, golden.status, golden.lower,
+    golden = {golden.model, golden.variant, golden.status, golden.lower,
               golden.upper};  // Version 1.
     EXPECT_EQ(failure(golden, actual), "");
   });

@@ -4,6 +4,7 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policies/policy_file.hpp"
+#include "pinch/c_header.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/models/output.hpp"
 
@@ -40,10 +41,11 @@ void require_same_meaning(const Policy& policy, PolicyFormat format) {
   } catch (const InputError&) {
     throw InputError("to convert a policy, name its model with --model");
   }
+  const std::string format = options.output.format();
   throw InputError(
       fmt::format("{0} is a model, and .{1} is a format for policies; write it as .pomdp or "
-                  ".pomdpx, or make a policy with pinch solve --format {1}",
-                  source.name(), options.output.format()));
+                  ".pomdpx, or make a policy with pinch solve{2}",
+                  source.name(), format, format == "c" ? "" : " --format " + format));
 }
 
 void convert_policy(const ConvertOptions& options, PolicyFormat format) {
@@ -56,14 +58,27 @@ void convert_policy(const ConvertOptions& options, PolicyFormat format) {
   log_step("wrote " + options.output.file());
 }
 
+/// The functions are named after the file, or after the model on standard output.
+void write_c(const ConvertOptions& options) {
+  if (options.model.empty()) refuse_without_model(options);
+  const ModelFile file = load_model(options.model, options.discount, options.property);
+  const auto policy = std::make_shared<const Policy>(
+      load_policy(options.input, file.model, to_play(options.discount)).policy);
+  const std::string& path = options.output.path;
+  const std::string name = output_prefix("", path == "-" ? options.model : path);
+  options.output.write([&](const Drain& drain) { drain(c_header(file.model, policy, name)); });
+}
+
 int convert(const ConvertOptions& options) {
   require_distinct({options.output.file()}, {options.input, options.model});
   if (const std::optional<PolicyFormat> format = policy_format(options.output.format())) {
     convert_policy(options, *format);
+  } else if (options.output.format() == "c") {
+    write_c(options);
   } else if (options.model.empty()) {
     options.output.write(load_model(options.input, options.discount, options.property).model);
   } else {
-    throw InputError("--model is for converting a policy, to .alpha, .pg, .policy or .json");
+    throw InputError("--model is for converting a policy, to .alpha, .pg, .policy, .json or C");
   }
   return kSuccess;
 }
@@ -83,9 +98,11 @@ Command convert_command() {
       .run = [options] { return convert(*options); },
       .footer =
           "Examples:\n  pinch convert tiger.pomdp tiger.pomdpx\n"
-          "  pinch convert tiger.alpha tiger.policy --model tiger.pomdp"};
+          "  pinch convert tiger.alpha tiger.policy --model tiger.pomdp\n"
+          "  pinch convert tiger.pg tiger.h --model tiger.pomdp --to c"};
   std::vector<std::string> formats{"pomdp", "pomdpx"};
   formats.insert(formats.end(), kPolicyFormatNames.begin(), kPolicyFormatNames.end());
+  formats.emplace_back("c");
   command.arguments = command.arguments + options->output.arguments("output,-o,--output", formats);
   return command;
 }

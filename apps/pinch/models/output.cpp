@@ -26,6 +26,7 @@ std::string Destination::format() const {
   if (!to.empty()) return to;
   const std::string suffix = std::filesystem::path(path).extension().string();
   if (path == "-" || is_keyword(suffix, ".mdp")) return formats_.front();
+  if (is_keyword(suffix, ".h") && std::ranges::count(formats_, "c") > 0) return "c";
   for (const std::string& format : formats_) {
     if (is_keyword(suffix, '.' + format)) return format;
   }

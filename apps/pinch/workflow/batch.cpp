@@ -15,6 +15,7 @@
 #include "pinch/workflow/results.hpp"
 #include "pinch/workflow/shards.hpp"
 #include "pinch/workflow/summary_files.hpp"
+#include "pinch/workflow/variants.hpp"
 
 namespace pinch::app {
 namespace {
@@ -25,6 +26,8 @@ struct BatchOptions {
   std::vector<std::string> places;
   std::string folder;
   std::vector<std::string> methods;
+  std::vector<std::string> varied;
+  std::vector<std::string> seeds;
   std::int64_t jobs = 0;
   std::string shard = "1/1";
   bool merge = false;
@@ -61,9 +64,10 @@ void check_files(const BatchOptions& options, Shard shard, std::vector<fs::path>
 BatchSummary solve_all(const BatchOptions& options, Shard shard) {
   const std::vector<std::string> methods =
       options.methods.empty() ? std::vector{options.solve.method} : options.methods;
-  check_method_options(methods, options.solve);
+  const std::vector<Variant> variants =
+      list_variants(methods, options.varied, options.seeds, options.solve);
   named_formats(options.solve.formats);
-  std::vector<Job> jobs = find_jobs(options.places, methods);
+  std::vector<Job> jobs = find_jobs(options.places, variants);
   std::vector<fs::path> models(jobs.size());
   std::ranges::transform(jobs, models.begin(), &Job::path);
   check_files(options, shard, std::move(models), earlier_files(jobs, options.folder));
@@ -106,7 +110,7 @@ std::vector<JobVerdict> judge_all(const BatchSummary& summary, std::optional<Bat
   }
   std::erase_if(golden->results, [&](const JobResult& expected) {
     const auto same = [&](const JobResult& result) {
-      return result.model == expected.model && result.method == expected.method;
+      return result.model == expected.model && result.variant.label() == expected.variant.label();
     };
     return summary.shard.parts > 1 && std::ranges::none_of(summary.results, same);
   });
@@ -147,6 +151,11 @@ Command batch_command() {
                      "Gets a folder for each model, and the summary", "OUTDIR"}),
            comma_separated({"-m,--method", &options->methods,
                             "The methods to run on each model (default: auto)", "NAME,..."}),
+           {"--vary", &options->varied,
+            "Run with each of these values of an option, as in points=100,1000; repeatable",
+            "NAME=V,..."},
+           comma_separated(
+               {"--seeds", &options->seeds, "Run with each of these seeds, such as 1-5", "N,..."}),
            {"-j,--jobs", &options->jobs, "Jobs at once; 0 means one per core", "N", 0, 4096},
            {"--shard", &options->shard, "Run only this part of the jobs", "K/N"},
            {"--merge", &options->merge,

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -68,7 +67,7 @@ std::string property_for(const fs::path& model, const std::string& given) {
 }
 
 std::vector<Job> find_jobs(const std::vector<std::string>& places,
-                           const std::vector<std::string>& methods) {
+                           const std::vector<Variant>& variants) {
   const std::map<fs::path, std::size_t> models = find_models(places);
   if (models.empty()) throw InputError("found no .pomdp, .pomdpx, .mdp or .drn file to solve");
 
@@ -82,8 +81,8 @@ std::vector<Job> find_jobs(const std::vector<std::string>& places,
   }
   std::vector<Job> jobs;
   for (const auto& [name, path] : by_name) {
-    for (const std::string& method : std::set(methods.begin(), methods.end())) {
-      jobs.push_back({fs::proximate(path.parent_path()) / path.filename(), name, method});
+    for (const Variant& variant : variants) {
+      jobs.push_back({fs::proximate(path.parent_path()) / path.filename(), name, variant});
     }
   }
   return jobs;

@@ -17,16 +17,16 @@ bool has_model_suffix(std::filesystem::path path);
 struct Job {
   std::filesystem::path path;
   std::string model;  ///< A relative path that no other model of the batch has.
-  std::string method;
+  Variant variant;
 };
 
 /// What `--property` is for this model: nothing unless it is a .drn file, and then what was given
 /// or else the .props file beside it.
 std::string property_for(const std::filesystem::path& model, const std::string& given);
 
-/// For every model in or below these places and every method, in order of name.
+/// For every model in or below these places and every variant, in order of name.
 std::vector<Job> find_jobs(const std::vector<std::string>& places,
-                           const std::vector<std::string>& methods);
+                           const std::vector<Variant>& variants);
 
 /// Equal for the shards of one batch, and different once a model, an option or the program changes.
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options);

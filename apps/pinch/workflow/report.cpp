@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
@@ -7,13 +8,15 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/policies/shape.hpp"
-#include "io/reports/controller_graph.hpp"
+#include "io/reports/experiment_tables.hpp"
 #include "io/reports/figures.hpp"
-#include "io/reports/page.hpp"
+#include "io/reports/wording.hpp"
+#include "io/text/escape.hpp"
+#include "io/text/words.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/policy_file.hpp"
-#include "pinch/workflow/child_process.hpp"
 #include "pinch/workflow/jobs.hpp"
+#include "pinch/workflow/report_file.hpp"
 #include "pinch/workflow/results.hpp"
 
 namespace pinch::app {
@@ -27,138 +30,248 @@ struct ReportOptions {
   std::string model;
   std::optional<double> discount;
   std::string property;
-  std::string title = "Pinch report";
+  std::string title;
+  std::int64_t depth = ExplainOptions().depth;
+  std::int64_t graph_nodes = kDefaultGraphNodes;
+  double time_limit = ExplainOptions().seconds.value_or(0);
+  std::optional<double> gap;
+  std::optional<double> relative_gap;
 };
+
+/// The files that were named, by what they turn out to be.
+struct Inputs {
+  explicit Inputs(const ReportOptions& options) : model(options.model), paths{options.model} {
+    for (const std::string& path : options.inputs) sort(path);
+  }
+
+  void sort(const std::string& path) {
+    paths.push_back(result_file(path));
+    if (has_model_suffix(path) && !fs::is_directory(path)) {
+      model = path;
+    } else if (Source source = read_source(result_file(path)); is_trace(source)) {
+      traces.push_back(read_trace(source, path.substr(0, path.rfind(".trace.csv"))));
+    } else if (is_simulation(source)) {
+      for (SimulatedReturns& player : read_returns(source)) returns.push_back(std::move(player));
+    } else if (is_summary(source)) {
+      summaries.emplace_back(path, read_summary(source));
+    } else {
+      policies.push_back(std::move(source));
+      // An .alpha and a .pg side by side are read together.
+      const std::string zipped = path.ends_with(".gz") ? ".gz" : "";
+      const fs::path plain = path.substr(0, path.size() - zipped.size());
+      for (const char* suffix : {".alpha", ".pg"}) {
+        paths.push_back(fs::path(plain).replace_extension(suffix + zipped));
+      }
+    }
+  }
+
+  std::string model;
+  std::vector<fs::path> paths;
+  std::vector<Trace> traces;
+  std::vector<Source> policies;
+  std::vector<SimulatedReturns> returns;
+  std::vector<std::pair<std::string, BatchSummary>> summaries;
+};
+
+std::string title_of(const ReportOptions& options, const Inputs& inputs) {
+  if (!options.title.empty()) return options.title;
+  return inputs.model.empty() ? "Pinch report" : output_prefix("", inputs.model);
+}
+
+/// What `solve --json` prints reads as a batch of one job without a model's name.
+bool is_single_solve(const BatchSummary& summary) {
+  return summary.results.size() == 1 && summary.results[0].model.empty();
+}
 
 class Report {
  public:
   explicit Report(const ReportOptions& options)
       : options_(options),
-        model_path_(options.model),
-        inputs_{options.model},
-        page_(options.title) {
-    for (const std::string& path : options.inputs) sort_input(path);
-  }
+        inputs_(options),
+        file_(options.output, title_of(options, inputs_), inputs_.paths) {}
 
   void write() {
-    require_distinct({options_.output}, inputs_);
-    require_writable(options_.output);
-    add_traces();
-    if (!policy_files_.empty()) add_policies();
-    if (!returns_.empty()) add_returns();
-    for (const auto& [name, summary] : summaries_) {
-      page_.heading(name);
-      page_.table(summary_table(summary));
+    if (!inputs_.model.empty()) {
+      add_model(load_model(inputs_.model, options_.discount, options_.property).model);
+    } else if (!inputs_.policies.empty()) {
+      add_policies_alone();
     }
-    save(options_.output, page_.html());
+    add_traces();
+    if (!inputs_.returns.empty()) add_returns();
+    for (const auto& [path, summary] : inputs_.summaries) add_batch(path, summary);
+    file_.save_page();
   }
 
  private:
-  void sort_input(const std::string& path) {
-    inputs_.push_back(result_file(path));
-    if (has_model_suffix(path) && !fs::is_directory(path)) {
-      model_path_ = path;
-    } else if (Source source = read_source(result_file(path)); is_trace(source)) {
-      traces_.push_back(read_trace(source, path.substr(0, path.rfind(".trace.csv"))));
-    } else if (is_simulation(source)) {
-      for (SimulatedReturns& player : read_returns(source)) returns_.push_back(std::move(player));
-    } else if (is_summary(source)) {
-      summaries_.emplace_back(path, read_summary(source));
-    } else {
-      policy_files_.push_back(std::move(source));
-      // An .alpha and a .pg side by side are read together.
-      const std::string zipped = path.ends_with(".gz") ? ".gz" : "";
-      const fs::path plain = path.substr(0, path.size() - zipped.size());
-      for (const char* suffix : {".alpha", ".pg"}) {
-        inputs_.push_back(fs::path(plain).replace_extension(suffix + zipped));
+  void add_model(const Model& model) {
+    std::vector<NamedPolicy> policies;
+    std::vector<Section> sections{{"Model", {describe_model(model)}}};
+    for (const Source& source : inputs_.policies) {
+      PolicyFile read = load_policy(source, model);
+      const bool whole = read.policy.finite || !read.criterion.horizon;
+      policies.push_back({source.name(), std::make_shared<const Policy>(std::move(read.policy))});
+      if (policies.size() > 1) continue;
+      if (whole) {
+        explain_into(sections, model, policies[0]);
+      } else {
+        note(fmt::format("{} holds only a first decision, and so is not explained", source.name()));
       }
+    }
+    const std::vector<std::string> bounds = bounds_found();
+    std::vector<std::string>& opening = sections[0].sentences;
+    opening.insert(opening.begin() + 1, bounds.begin(), bounds.end());
+    if (model.states() == 2 && !policies.empty()) {
+      const bool has_thresholds = sections.size() > 1 && sections[1].heading == kThresholdsHeading;
+      if (!has_thresholds) sections.insert(sections.begin() + 1, {"Value function"});
+      sections[1].figures.push_back({"value", value_chart(model, policies)});
+    }
+    for (const Section& section : sections) file_.add(section);
+    for (const NamedPolicy& policy : policies) add_graph(model, policy);
+  }
+
+  /// A policy that cannot be played to its end still leaves the rest of the page to be drawn.
+  void explain_into(std::vector<Section>& sections, const Model& model,
+                    const NamedPolicy& named) const {
+    ExplainOptions asked;
+    asked.depth = static_cast<Index>(options_.depth);
+    asked.seconds = options_.time_limit > 0 ? std::optional(options_.time_limit) : std::nullopt;
+    try {
+      sections = explanation_sections(model, explain(model, named.policy, asked));
+      if (inputs_.policies.size() > 1) sections[0].heading += ": " + named.name;
+    } catch (const InputError& error) {
+      warn(fmt::format("{} is not explained: {}", named.name, error.what()));
     }
   }
 
-  fs::path beside(const std::string& suffix) const {
-    return fs::path(options_.output).replace_extension(suffix);
+  /// A sentence for each trace and each output of `solve --json`.
+  std::vector<std::string> bounds_found() const {
+    std::vector<std::pair<std::string, Bounds>> runs;
+    for (const Trace& trace : inputs_.traces) {
+      const auto last = [](const Curve& curve) {
+        return curve.empty() ? std::nullopt : std::optional(curve.back()[1]);
+      };
+      runs.emplace_back(trace.name, Bounds{last(trace.lower), last(trace.upper)});
+    }
+    for (const auto& [path, summary] : inputs_.summaries) {
+      if (!is_single_solve(summary)) continue;
+      runs.emplace_back(path, Bounds{summary.results[0].lower, summary.results[0].upper});
+    }
+    std::vector<std::string> sentences;
+    sentences.reserve(runs.size());
+    for (const auto& [name, bounds] : runs) {
+      sentences.push_back(fmt::format("{} optimal value is {}.",
+                                      runs.size() == 1 ? "The" : fmt::format("By {}, the", name),
+                                      describe_bounds(bounds)));
+    }
+    return sentences;
   }
 
-  void save(const fs::path& path, std::string_view text) const {
-    require_distinct({path}, inputs_);
-    write_file(path, text);
-    fmt::print("wrote    {}\n", path.string());
+  void add_graph(const Model& model, const NamedPolicy& named) {
+    const Policy& policy = *named.policy;
+    if (!is_controller(policy) && !std::holds_alternative<StochasticController>(policy.form))
+      return;
+    const std::string dot =
+        policy_graph(model, named.policy, static_cast<Index>(options_.graph_nodes));
+    file_.add({inputs_.policies.size() > 1 ? "Policy graph: " + named.name : "Policy graph",
+               {"Each node gives its action and the mean belief there.",
+                "Each edge gives its observation and its chance."}});
+    file_.add_graph(dot);
   }
 
-  void add_chart(const Chart& chart, const std::string& name) {
-    if (chart.series.empty()) return;
-    const std::string svg = to_svg(chart);
-    page_.picture(svg);
-    save(beside(name + ".svg"), svg);
-  }
-
-  void add_traces() {
-    if (!traces_.empty()) page_.heading("Progress");
-    add_chart(bounds_chart(traces_), "bounds");
-    add_chart(gap_chart(traces_), "gap");
-  }
-
-  void add_policies() {
-    const Model model = model_path_.empty()
-                            ? model_to_fit(policy_files_)
-                            : load_model(model_path_, options_.discount, options_.property).model;
+  void add_policies_alone() {
+    const Model model = model_to_fit(inputs_.policies);
     std::vector<NamedPolicy> policies;
-    policies.reserve(policy_files_.size());
-    for (const Source& file : policy_files_) {
-      policies.push_back({file.name(), load_values(file, model, !model_path_.empty())});
-      if (model_path_.empty() && !policies.back().policy.has_vectors()) {
+    for (const Source& file : inputs_.policies) {
+      policies.push_back(
+          {file.name(), std::make_shared<const Policy>(load_values(file, model, false))});
+      if (!policies.back().policy->has_vectors()) {
         throw InputError(
             fmt::format("{} cannot be drawn without its model; name that too", file.name()));
       }
     }
     if (model.states() == 2) {
-      page_.heading("Value function");
-      add_chart(value_chart(model, policies), "value");
+      Section section{"Value function"};
+      section.figures.push_back({"value", value_chart(model, policies)});
+      file_.add(section);
     }
-    if (model_path_.empty()) {
-      note("a policy graph starts from the model's start; name the model to have it drawn");
-      return;
-    }
-    int graphs = 0;
-    for (const auto& [name, policy] : policies) {
-      if (!policy.has_vectors() || !is_controller(policy)) continue;
-      page_.heading("Policy graph: " + name);
-      add_graph(controller_dot(model, policy),
-                ++graphs == 1 ? "graph" : fmt::format("graph{}", graphs));
-    }
+    note("name the model too, to have a policy explained and its graph drawn");
   }
 
-  void add_graph(const std::string& dot, const std::string& name) {
-    save(beside(name + ".dot"), dot);
-    if (const auto svg = output_of("dot -Tsvg", beside(name + ".dot"))) {
-      page_.picture(*svg);
-      save(beside(name + ".svg"), *svg);
-    } else {
-      note("the policy graph is shown as text; install Graphviz to have it drawn");
-      page_.preformatted(dot);
-    }
+  void add_traces() {
+    if (inputs_.traces.empty()) return;
+    Section section{"Progress"};
+    section.figures.push_back({"bounds", bounds_chart("Bounds at the start", inputs_.traces)});
+    section.figures.push_back({"gap", gap_chart(inputs_.traces)});
+    std::erase_if(section.figures,
+                  [](const Figure& figure) { return figure.chart.series.empty(); });
+    file_.add(section);
   }
 
   void add_returns() {
-    page_.heading("Simulation");
-    add_chart(returns_chart(returns_), "returns");
-    std::vector<std::vector<std::string>> rows{{"player", "mean", "95% interval"}};
-    for (const auto& [name, mean, interval, quantiles] : returns_) {
-      rows.push_back(
+    Table table{.alignment = "lrl", .rows = {{"player", "mean", "95% interval"}}};
+    for (const auto& [name, mean, interval, quantiles] : inputs_.returns) {
+      table.rows.push_back(
           {name, fmt::format("{:.6g}", mean),
            interval.empty() ? "" : fmt::format("{:.6g} to {:.6g}", interval[0], interval[1])});
     }
-    page_.table(rows);
+    Section section{"Simulation"};
+    section.figures.push_back({"returns", returns_chart(inputs_.returns)});
+    section.tables.push_back(std::move(table));
+    file_.add(section);
+  }
+
+  void add_batch(const std::string& path, const BatchSummary& summary) {
+    Table jobs = jobs_table(summary);
+    Section section{inputs_.summaries.size() > 1 || is_single_solve(summary) ? path : "Results"};
+    if (is_single_solve(summary)) {
+      section.tables.push_back(std::move(jobs));
+      return file_.add(section);
+    }
+    const Experiment experiment(summary, result_file(path).parent_path());
+    const GapTarget target = options_.gap
+                                 ? GapTarget{*options_.gap, false}
+                                 : GapTarget{options_.relative_gap.value_or(GapTarget().size)};
+    section.tables = experiment_tables(experiment, target);
+    file_.add(section);
+    file_.save(file_.beside("table", ".csv"), table_csv(experiment_numbers(experiment, target)));
+    file_.save(file_.beside("table", ".tex"),
+               "% Needs \\usepackage{booktabs}.\n" + joined(section.tables, "\n", table_latex));
+    jobs.caption = fmt::format("All {}", counted(summary.results.size(), "job"));
+    file_.page().folded_table(std::move(jobs));
+    add_anytime_charts(experiment);
+  }
+
+  void add_anytime_charts(const Experiment& experiment) {
+    Section section{"Bounds over time"};
+    if (experiment.seeds > 1) {
+      section.sentences.push_back(
+          fmt::format("Each line is the median of {} seeds.", experiment.seeds));
+    }
+    // Every method of the page has its place in the list, and so its colour, in every chart.
+    for (const std::string& method : experiment.methods) {
+      if (std::ranges::count(methods_, method) == 0) methods_.push_back(method);
+    }
+    const std::vector<std::string> names = short_names(experiment.models);
+    for (std::size_t model = 0; model < names.size(); ++model) {
+      std::vector<Trace> traces(methods_.size());
+      for (std::size_t method = 0; method < experiment.methods.size(); ++method) {
+        Trace& trace =
+            traces[std::ranges::find(methods_, experiment.methods[method]) - methods_.begin()];
+        trace = experiment.trials[model][method].median_trace();
+        trace.name = experiment.methods[method];
+      }
+      Chart chart = bounds_chart(names[model], traces);
+      if (chart.series.empty()) continue;
+      section.figures.push_back(
+          {"anytime." + identifier(names[model]).substr(0, 100), std::move(chart)});
+    }
+    if (!section.figures.empty()) file_.add(section);
   }
 
   const ReportOptions& options_;
-  std::string model_path_;
-  std::vector<fs::path> inputs_;
-  std::vector<Trace> traces_;
-  std::vector<Source> policy_files_;
-  std::vector<SimulatedReturns> returns_;
-  std::vector<std::pair<std::string, BatchSummary>> summaries_;
-  HtmlPage page_;
+  Inputs inputs_;
+  ReportFile file_;
+  std::vector<std::string> methods_;
 };
 
 }  // namespace
@@ -167,7 +280,7 @@ Command report_command() {
   const auto options = std::make_shared<ReportOptions>();
   return {
       .name = "report",
-      .summary = "Draw traces, policies, simulations and batches on one HTML page",
+      .summary = "Explain policies, and draw traces, simulations and batches, on one HTML page",
       .arguments =
           {required(
                {"FILE", &options->inputs,
@@ -177,7 +290,18 @@ Command report_command() {
             "MODEL"},
            discount_argument(options->discount),
            property_argument(options->property),
-           {"--title", &options->title, "Heads the page", "TEXT"}},
+           {"--title", &options->title, "Heads the page (default: the model's name)", "TEXT"},
+           {"--depth", &options->depth, "The number of decisions in the tree", "N", 1, 1000},
+           {"--graph-nodes", &options->graph_nodes, "The most nodes in a policy graph", "N", 1,
+            200},
+           {"--time-limit", &options->time_limit,
+            "Seconds for each solve behind the value of information; 0 means no limit", "S", 0},
+           {.names = "--gap",
+            .field = &options->gap,
+            .help = "Time a batch's runs to this gap, such as 0.01 or 1% (default: 1%)",
+            .value_name = "G",
+            .least = 0,
+            .share = &options->relative_gap}},
       .run = [options] {
         Report(*options).write();
         return kSuccess;

@@ -19,6 +19,7 @@
 #include "pinch/workflow/child_process.hpp"
 #include "pinch/workflow/fingerprints.hpp"
 #include "pinch/workflow/jobs.hpp"
+#include "pinch/workflow/variants.hpp"
 
 namespace pinch::app {
 namespace {
@@ -52,20 +53,22 @@ std::optional<double> target_gap(const SolveOptions& options, const Bounds& boun
 
 SolveOptions options_of(const Job& job, SolveOptions options) {
   options.property = property_for(job.path, options.property);
-  return options_for(job.method, std::move(options));
+  return options_for(job.variant, std::move(options));
 }
 
 class JobRunner {
  public:
-  JobRunner(const std::vector<Job>& jobs, SolveOptions options, fs::path folder)
+  JobRunner(const std::vector<Job>& jobs, const SolveOptions& options, fs::path folder)
       : jobs_(jobs),
-        options_(std::move(options)),
+        property_(options.property),
         folder_(std::move(folder)),
-        program_and_formats_(program_and_formats(options_)),
+        program_and_formats_(program_and_formats(options)),
         results_(unfinished_results(jobs, folder_)) {
     for (const Job& job : jobs) {
-      const auto [text, is_new] = options_texts_.try_emplace(options_key(job));
-      if (is_new) text->second = options_text(options_of(job, options_));
+      const auto [setup, is_new] = setups_.try_emplace(options_key(job));
+      if (!is_new) continue;
+      setup->second.options = options_of(job, options);
+      setup->second.text = options_text(setup->second.options);
     }
   }
 
@@ -96,11 +99,21 @@ class JobRunner {
     double started = uptime();
   };
 
+  /// What the jobs of one variant share.
+  struct Setup {
+    SolveOptions options;
+    std::string text;
+  };
+
+  const Setup& setup(std::size_t job) const { return setups_.at(options_key(jobs_[job])); }
+
   std::string options_key(const Job& job) const {
-    return job.method + ' ' + property_for(job.path, options_.property);
+    return job.variant.label() + ' ' + property_for(job.path, property_);
   }
 
-  fs::path prefix(std::size_t job) const { return folder_ / jobs_[job].model / jobs_[job].method; }
+  fs::path prefix(std::size_t job) const {
+    return folder_ / jobs_[job].model / jobs_[job].variant.label();
+  }
   fs::path result_path(std::size_t job) const { return prefix(job) += ".result.json"; }
 
   /// The result in the job's folder, if it can be read and is for this very job.
@@ -124,8 +137,7 @@ class JobRunner {
 
   void start(std::size_t job) {
     JobResult& result = results_[job];
-    const JobInputs inputs{.file_hash = file_hash(jobs_[job].path),
-                           .options = options_texts_[options_key(jobs_[job])]};
+    const JobInputs inputs{.file_hash = file_hash(jobs_[job].path), .options = setup(job).text};
     result.inputs = inputs;
     result.fingerprint =
         text_hash(fmt::format("{} {} {}", inputs.file_hash, inputs.options, program_and_formats_));
@@ -152,7 +164,7 @@ class JobRunner {
   void work(std::size_t job) {
     JobResult& result = results_[job];
     try {
-      with_threads(static_cast<int>(options_.threads), [&] { solve_into(result, job); });
+      with_threads(static_cast<int>(setup(job).options.threads), [&] { solve_into(result, job); });
     } catch (const std::exception& error) {
       result.status = dynamic_cast<const InputError*>(&error) != nullptr ? "error" : "crashed";
       result.cause = std::string(error.what()).substr(0, std::strcspn(error.what(), "\n"));
@@ -161,7 +173,7 @@ class JobRunner {
   }
 
   void solve_into(JobResult& result, std::size_t job) const {
-    const SolveOptions options = options_of(jobs_[job], options_);
+    const SolveOptions& options = setup(job).options;
     const SolvedFile solved = solve_file(jobs_[job].path, prefix(job), options);
     const Bounds own = solved.result.bounds.in_own_units(solved.file.model);
     result.status = to_string(solved.result.stop_reason);
@@ -193,7 +205,7 @@ class JobRunner {
     const std::size_t job = running.job;
     if (running.process.running()) {
       if (interrupted()) running.process.interrupt();
-      const double limit = options_.time_limit.value_or(0);
+      const double limit = setup(job).options.time_limit.value_or(0);
       if (limit == 0 || uptime() - running.started < 2 * limit + kGraceSeconds) return false;
       crash(job, "ended for running far past its time limit");
     } else if (std::optional<JobResult> saved = saved_result(job)) {
@@ -207,10 +219,10 @@ class JobRunner {
   }
 
   const std::vector<Job>& jobs_;
-  SolveOptions options_;
+  std::string property_;
   fs::path folder_;
   std::string program_and_formats_;
-  std::map<std::string, std::string> options_texts_;  ///< By `options_key`.
+  std::map<std::string, Setup> setups_;  ///< By `options_key`.
   std::vector<JobResult> results_;
   std::list<RunningJob> running_;
 };
@@ -220,7 +232,7 @@ class JobRunner {
 std::string batch_fingerprint(const std::vector<Job>& jobs, const SolveOptions& options) {
   std::string inputs = options_text(options) + program_and_formats(options);
   for (const Job& job : jobs) {
-    inputs += fmt::format("\n{} {} {}{}", job.model, job.method, file_hash(job.path),
+    inputs += fmt::format("\n{} {} {}{}", job.model, job.variant.label(), file_hash(job.path),
                           file_hash(property_for(job.path, options.property)));
   }
   return text_hash(inputs);
@@ -233,7 +245,7 @@ std::vector<JobResult> unfinished_results(const std::vector<Job>& jobs, const fs
   results.reserve(jobs.size());
   for (const Job& job : jobs) {
     results.push_back({.model = job.model,
-                       .method = job.method,
+                       .variant = job.variant,
                        .status = "unfinished",
                        .path = (here / job.path).lexically_normal().lexically_proximate(base)});
   }
@@ -245,7 +257,7 @@ std::vector<fs::path> earlier_files(const std::vector<Job>& jobs, const fs::path
   for (const Job& job : jobs) {
     std::error_code missing;
     for (const fs::path& file : fs::directory_iterator(folder / job.model, missing)) {
-      if (file.filename().string().starts_with(job.method + '.')) files.push_back(file);
+      if (file.filename().string().starts_with(job.variant.label() + '.')) files.push_back(file);
     }
   }
   return files;

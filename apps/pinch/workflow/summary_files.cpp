@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "common/program.hpp"
+#include "io/reports/experiment_tables.hpp"
 #include "io/text/atomic_file.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/workflow/fingerprints.hpp"
@@ -32,7 +33,7 @@ void keep_other_results(std::vector<JobResult>& results, const fs::path& folder)
   std::set<std::pair<std::string, std::string>> jobs;
   std::map<std::string, std::string> paths;
   for (const JobResult& result : results) {
-    jobs.emplace(result.model, result.method);
+    jobs.emplace(result.model, result.variant.label());
     paths[result.model] = result.path;
   }
   const auto still_holds = [&](const JobResult& earlier) {
@@ -47,15 +48,17 @@ void keep_other_results(std::vector<JobResult>& results, const fs::path& folder)
       throw InputError(
           fmt::format("{} holds golden results; give -o another folder", folder.string()));
     }
-    if (!jobs.contains({earlier.model, earlier.method}) && still_holds(earlier)) {
+    if (!jobs.contains({earlier.model, earlier.variant.label()}) && still_holds(earlier)) {
       results.push_back(std::move(earlier));
     }
   }
 }
 
 void sort_by_job(std::vector<JobResult>& results) {
-  std::ranges::sort(results, {},
-                    [](const JobResult& result) { return std::tie(result.model, result.method); });
+  std::ranges::sort(results, {}, [](const JobResult& result) {
+    const auto& [method, settings, seed] = result.variant;
+    return std::tie(result.model, method, settings, seed);
+  });
 }
 
 }  // namespace
@@ -83,23 +86,7 @@ BatchSummary save_summary(BatchSummary summary, const fs::path& folder) {
   return summary;
 }
 
-std::string summary_text(const BatchSummary& summary) {
-  const std::vector<std::vector<std::string>> rows = summary_table(summary);
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size());
-    }
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      text += fmt::format("{:<{}}", row[column], widths[column] + 2);
-    }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
-}
+std::string summary_text(const BatchSummary& summary) { return table_text(jobs_table(summary)); }
 
 BatchSummary read_golden(const fs::path& folder) {
   const fs::path path = summary_paths(folder).front();
@@ -122,7 +109,7 @@ void save_golden(BatchSummary summary, const fs::path& folder) {
                                    result.status));
     }
     // So that version control shows only real changes.
-    result = {result.model,      result.method,       result.status,  result.lower, result.upper,
+    result = {result.model,      result.variant,      result.status,  result.lower, result.upper,
               result.target_gap, result.least_reward, result.opening, result.inputs};
   }
   sort_by_job(summary.results);

@@ -1,6 +1,7 @@
 // The pictures of a report, from the files that the other commands write.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@
 
 namespace pinch {
 
-Chart bounds_chart(const std::vector<Trace>& traces);
+/// In both, a trace's place in the list gives its colour.
+Chart bounds_chart(std::string title, const std::vector<Trace>& traces);
 Chart gap_chart(const std::vector<Trace>& traces);
 
 /// One player's part of what `pinch simulate --json` prints.
@@ -28,7 +30,7 @@ Chart returns_chart(const std::vector<SimulatedReturns>& players);
 
 struct NamedPolicy {
   std::string name;
-  Policy policy;
+  std::shared_ptr<const Policy> policy;
 };
 
 /// For a model with two states: the first policy's value coloured by action, and the others' over

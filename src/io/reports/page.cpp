@@ -1,6 +1,7 @@
 #include "io/reports/page.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,21 +12,31 @@ namespace pinch {
 namespace {
 
 constexpr std::string_view kStyle = R"(
-body { font: 15px/1.45 sans-serif; color: #222; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
-figure, .wide { margin: 1rem 0; overflow-x: auto; }
-svg { max-width: 100%; height: auto; }
-table { border-collapse: collapse; }
-th, td { padding: .2rem .7rem; border-bottom: 1px solid #ddd; text-align: left; }
-td { overflow-wrap: break-word; max-width: 18rem; }
-td.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
+body { font: 16px/1.45 sans-serif; color: #222; max-width: 56rem; margin: 2rem auto; padding: 0 1rem; }
+h2 { font-size: 1.25rem; margin: 2.2rem 0 .5rem; }
+figure, .wide { margin: 1.2rem 0; overflow-x: auto; break-inside: avoid; }
+figure > svg { max-width: 100%; height: auto; }
+table { border-collapse: collapse; border-block: 2px solid #222; font-size: 14px; }
+th { border-bottom: 1px solid #222; vertical-align: bottom; }
+th, td { padding: .15rem .6rem; text-align: left; }
+td { vertical-align: top; white-space: pre-wrap; overflow-wrap: break-word; }
+td:first-child { white-space: pre; }
+.r { text-align: right; font-variant-numeric: tabular-nums; }
+td.r { white-space: nowrap; }
+.caption, summary { font-size: 14px; margin: 0 0 .4rem; }
 )";
 
 }  // namespace
 
 HtmlPage::HtmlPage(std::string_view title) : title_(markup_text(title)) {}
 
-void HtmlPage::heading(std::string_view text) {
-  body_ += fmt::format("<h2>{}</h2>\n", markup_text(text));
+void HtmlPage::section(const Section& section) {
+  body_ += fmt::format("<h2>{}</h2>\n", markup_text(section.heading));
+  if (!section.sentences.empty()) {
+    body_ += fmt::format("<p>{}</p>\n", joined(section.sentences, "\n", markup_text));
+  }
+  for (const Table& each : section.tables) table(each);
+  for (const Figure& figure : section.figures) picture(to_svg(figure.chart));
 }
 
 void HtmlPage::preformatted(std::string_view text) {
@@ -37,17 +48,32 @@ void HtmlPage::preformatted(std::string_view text) {
   body_ += "</pre>\n";
 }
 
-void HtmlPage::table(const std::vector<std::vector<std::string>>& rows) {
-  body_ += "<div class=\"wide\"><table>\n";
-  for (const std::vector<std::string>& row : rows) {
+void HtmlPage::table(const Table& table) {
+  body_ += "<div class=\"wide\">";
+  if (!table.caption.empty()) {
+    body_ += fmt::format("<p class=\"caption\">{}</p>", markup_text(table.caption));
+  }
+  body_ += "<table>\n";
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
     body_ += "<tr>";
-    for (const std::string& cell : row) {
-      body_ += fmt::format("<{0}{1}>{2}</{0}>", &row == rows.data() ? "th" : "td",
-                           to_number(cell) ? " class=\"number\"" : "", markup_text(cell));
+    for (std::size_t column = 0; column < table.rows[row].size(); ++column) {
+      std::string cell = markup_text(table.rows[row][column]);
+      const bool number = table.alignment[column] == 'r';
+      if (number && cell.starts_with('-')) cell.replace(0, 1, "&minus;");
+      if (table.bold.contains({row, column})) cell = fmt::format("<strong>{}</strong>", cell);
+      body_ += fmt::format("<{0}{1}>{2}</{0}>", row == 0 ? "th" : "td",
+                           number ? " class=\"r\"" : "", cell);
     }
     body_ += "</tr>\n";
   }
   body_ += "</table></div>\n";
+}
+
+void HtmlPage::folded_table(Table table) {
+  body_ +=
+      fmt::format("<details><summary>{}</summary>", markup_text(std::exchange(table.caption, "")));
+  this->table(table);
+  body_ += "</details>\n";
 }
 
 void HtmlPage::picture(std::string_view svg) {

@@ -2,7 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "io/reports/section.hpp"
 
 namespace pinch {
 
@@ -11,10 +12,11 @@ class HtmlPage {
  public:
   explicit HtmlPage(std::string_view title);
 
-  void heading(std::string_view text);
+  void section(const Section& section);
   void preformatted(std::string_view text);
-  /// The first row is the header.
-  void table(const std::vector<std::vector<std::string>>& rows);
+  void table(const Table& table);
+  /// A long table, which opens at a click on its caption.
+  void folded_table(Table table);
   /// Takes the text of an SVG file.
   void picture(std::string_view svg);
 

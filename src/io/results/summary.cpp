@@ -1,5 +1,7 @@
 #include "io/results/summary.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -19,12 +21,14 @@ using Json = nlohmann::ordered_json;
 
 Json result_json(const JobResult& result) {
   const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  Json object{{"model", result.model},          {"method", result.method},
+  Json object{{"model", result.model},          {"method", result.variant.method},
               {"status", result.status},        {"lower", or_null(result.lower)},
               {"upper", or_null(result.upper)}, {"gap", or_null(result.gap())}};
   const auto add_unless_empty = [&](const char* key, const auto& value) {
     if (!value.empty()) object[key] = value;
   };
+  add_unless_empty("settings", result.variant.settings);
+  if (result.variant.seed) object["seed"] = *result.variant.seed;
   if (result.target_gap) object["target_gap"] = *result.target_gap;
   if (result.least_reward) object["least_reward"] = *result.least_reward;
   for (const auto& [history, action] : result.opening) {
@@ -62,7 +66,6 @@ JobResult result_from(const JsonField& field) {
   };
   JobResult result{
       .model = text("model"),
-      .method = text("method"),
       .status = std::string(field[field.has("stop_reason") ? "stop_reason" : "status"].text()),
       .lower = number("lower"),
       .upper = number("upper"),
@@ -73,6 +76,9 @@ JobResult result_from(const JsonField& field) {
       .seconds = number(field.has("solve_seconds") ? "solve_seconds" : "seconds"),
       .path = text("path"),
       .fingerprint = text("fingerprint")};
+  result.variant.method = text("method");
+  result.variant.settings = text("settings");
+  if (field.has("seed")) result.variant.seed = field["seed"].index(kNone, "a seed");
   if (field.has("first_action")) result.opening[""] = text("first_action");
   for (const JsonField& later : items("later_actions")) {
     result.opening.emplace(later["after"].text(), later["action"].text());
@@ -84,7 +90,19 @@ JobResult result_from(const JsonField& field) {
   return result;
 }
 
+bool is_experiment(const BatchSummary& summary) {
+  return std::ranges::any_of(summary.results, [](const JobResult& result) {
+    return result.variant.seed || !result.variant.settings.empty();
+  });
+}
+
 }  // namespace
+
+std::string Variant::label() const {
+  std::string text = method;
+  for (const std::string_view setting : split(settings, " ")) text += fmt::format("+{}", setting);
+  return seed ? fmt::format("{}+seed={}", text, *seed) : text;
+}
 
 std::optional<double> JobResult::gap() const {
   return lower && upper ? std::optional(*upper - *lower) : std::nullopt;
@@ -101,31 +119,21 @@ std::string summary_json(const BatchSummary& summary) {
 }
 
 std::string summary_csv(const BatchSummary& summary) {
-  std::string text = "model,method,status,lower,upper,gap,vectors,seconds,cause\n";
+  const bool varied = is_experiment(summary);
+  std::string text = "model,method,status,lower,upper,gap,vectors,seconds,cause";
+  text += varied ? ",settings,seed\n" : "\n";
   for (const JobResult& result : summary.results) {
+    const auto& [method, settings, seed] = result.variant;
     text +=
-        fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_cell(result.model), csv_cell(result.method),
+        fmt::format("{},{},{},{},{},{},{},{},{}", csv_cell(result.model), csv_cell(method),
                     csv_cell(result.status), exact_or(result.lower, ""), exact_or(result.upper, ""),
                     exact_or(result.gap(), ""), exact_or(result.vectors, ""),
                     exact_or(result.seconds, ""), csv_cell(result.cause));
+    if (varied)
+      text += fmt::format(",{},{}", csv_cell(settings), seed ? std::to_string(*seed) : "");
+    text += '\n';
   }
   return text;
-}
-
-std::vector<std::vector<std::string>> summary_table(const BatchSummary& summary) {
-  const auto shown = [](std::optional<double> value, int digits) {
-    return value ? fmt::format("{:.{}g}", *value, digits) : "";
-  };
-  std::vector<std::vector<std::string>> rows{
-      {"model", "method", "status", "lower", "upper", "gap", "vectors", "seconds", "cause"}};
-  for (const JobResult& result : summary.results) {
-    rows.push_back({printable(result.model), printable(result.method), printable(result.status),
-                    shown(result.lower, 7), shown(result.upper, 7), shown(result.gap(), 3),
-                    shown(result.vectors, 12),
-                    result.seconds ? fmt::format("{:.3f}", *result.seconds) : "",
-                    printable(result.cause)});
-  }
-  return rows;
 }
 
 bool is_summary(const Source& source) {

@@ -18,9 +18,19 @@ struct JobInputs {
   std::string options;     ///< Those that bear on the result, as on a command line.
 };
 
+/// One way to solve a model.
+struct Variant {
+  std::string method;                ///< As it was asked for.
+  std::string settings;              ///< Those that the batch varies, such as "gap=0.1 points=100".
+  std::optional<std::int64_t> seed;  ///< If the batch has several.
+
+  /// Tells it from the others, in the names of files too: such as "pbvi+points=100+seed=2".
+  std::string label() const;
+};
+
 struct JobResult {
-  std::string model;   ///< Its name within a batch.
-  std::string method;  ///< As it was asked for.
+  std::string model;  ///< Its name within a batch.
+  Variant variant;
   /// A stop reason; or with a cause, `error` for bad input and `crashed` for any other failure; or
   /// `unfinished`.
   std::string status;
@@ -62,9 +72,6 @@ struct BatchSummary {
 
 std::string summary_json(const BatchSummary& summary);
 std::string summary_csv(const BatchSummary& summary);
-
-/// A header, then a row for each result, rounded for reading.
-std::vector<std::vector<std::string>> summary_table(const BatchSummary& summary);
 
 /// Whether the text is a batch's summary or what `pinch solve --json` prints.
 bool is_summary(const Source& source);

@@ -31,12 +31,15 @@ class TraceFile {
   std::ofstream file_;
 };
 
+/// Pairs of seconds and a value.
+using Curve = std::vector<std::array<double, 2>>;
+
 struct Trace {
   std::string name;
-  /// Each over seconds, where it is known.
-  std::vector<std::array<double, 2>> lower;
-  std::vector<std::array<double, 2>> upper;
-  std::vector<std::array<double, 2>> gap;
+  /// Each where it is known.
+  Curve lower;
+  Curve upper;
+  Curve gap;
 };
 
 /// Both go by the names in the header, so a trace may have been through a spreadsheet.

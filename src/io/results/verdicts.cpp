@@ -127,7 +127,7 @@ std::string outcome(const JobResult& result) {
 }  // namespace
 
 JobVerdict judge(const JobResult& actual) {
-  return {actual.model, actual.method, actual.solved() ? Failure() : outcome(actual),
+  return {actual.model, actual.variant.label(), actual.solved() ? Failure() : outcome(actual),
           actual.completed(), actual.seconds.value_or(0)};
 }
 
@@ -155,7 +155,7 @@ std::vector<JobVerdict> compare_summaries(const BatchSummary& expected, const Ba
                                           std::optional<double> tolerance) {
   // A single solve has no name, and is compared whatever its method.
   const auto key = [](const JobResult& result) {
-    return std::pair(result.model, result.model.empty() ? "" : result.method);
+    return std::pair(result.model, result.model.empty() ? "" : result.variant.label());
   };
   std::map<std::pair<std::string, std::string>, std::pair<const JobResult*, const JobResult*>>
       pairs;

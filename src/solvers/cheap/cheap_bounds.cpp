@@ -64,7 +64,7 @@ Method baws_method() {
 
 Method blind_method() {
   return {"blind",
-          "Lower bound from repeating one action; shows what observing is worth.",
+          "Lower bound from repeating the best single action.",
           {.lower_bound = true, .horizon = true, .terminal_values = true},
           solve_blind};
 }
