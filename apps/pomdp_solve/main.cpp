@@ -164,6 +164,11 @@ int solve_model(const Settings& settings) {
     throw InputError("no model was given; use -pomdp FILE, or -h for help");
   }
   const ModelFile file = load_model(settings.model, settings.discount);
+  if (!file.model.ordinary()) {
+    throw InputError(
+        "pomdp-solve takes no forbidden actions, 'horizon:', 'from-step:' or 'terminal-values:'; "
+        "use pinch solve");
+  }
   print_now("[Initializing POMDP ... done.]\n");
   for (const char* suffix : {".alpha", ".pg"}) require_writable(settings.prefix + suffix);
   try {

@@ -32,6 +32,7 @@ class BeliefAgent : public Agent {
  protected:
   SparseView belief() const { return tracker_.belief(); }
   Index stage() const { return tracker_.stage(); }
+  Index step() const { return tracker_.step(); }
 
  private:
   virtual Index choose() = 0;

@@ -19,10 +19,10 @@ double tidied(double mass) {
 
 }  // namespace
 
-void BeliefFilter::update(SparseView from, Index action, Index observation) {
-  const Successor next = updater_.successor(from, action, observation);
+void BeliefFilter::update(SparseView from, Index step, Index action, Index observation) {
+  const Successor next = updater_.at(step).successor(from, action, observation);
   if (next.probability == 0) throw InputError("an observation was made that the belief rules out");
-  reset(next.belief);
+  reset(next.belief, step + 1);
   for (Entry& entry : belief_) entry.value = tidied(entry.value);
 }
 

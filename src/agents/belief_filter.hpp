@@ -1,7 +1,7 @@
 // Follows one belief through an episode.
 #pragma once
 
-#include "model/belief.hpp"
+#include "model/step_updater.hpp"
 
 namespace pinch {
 
@@ -10,20 +10,24 @@ class BeliefFilter {
   explicit BeliefFilter(const Model& model) : updater_(model) {}
 
   SparseView belief() const { return belief_; }
-  void reset(SparseView belief) { belief_.assign(belief.begin(), belief.end()); }
+  void reset(SparseView belief, Index step = 0) {
+    belief_.assign(belief.begin(), belief.end());
+    step_ = step;
+  }
 
-  /// Throws an `InputError` unless the observation can follow the action.
+  /// Throws an `InputError` unless the action is allowed, and the observation can follow it.
   void require_possible(const Model& model, Index action, Index observation) {
-    possible_successor(updater_, model, belief_, action, observation);
+    possible_successor(updater_.at(step_), model.at_step(step_), belief_, action, observation);
   }
 
   /// For an observation that really was made. `from` may be the filter's own belief.
-  void update(SparseView from, Index action, Index observation);
-  void update(Index action, Index observation) { update(belief_, action, observation); }
+  void update(SparseView from, Index step, Index action, Index observation);
+  void update(Index action, Index observation) { update(belief_, step_, action, observation); }
 
  private:
-  BeliefUpdater updater_;
+  StepUpdater updater_;
   Belief belief_;
+  Index step_ = 0;
 };
 
 }  // namespace pinch

@@ -23,6 +23,7 @@ class BeliefTracker {
 
   SparseView belief() const { return current_ ? known_[*current_].belief : filter_.belief(); }
   Index stage() const { return stage_; }
+  Index step() const { return step_; }
 
   /// Remembered beliefs are numbered from zero, so that callers can cache their own results.
   std::optional<Index> number() const { return current_; }
@@ -35,7 +36,7 @@ class BeliefTracker {
   };
   struct KnownBelief {
     Belief belief;
-    Index stage;
+    Index time;
     std::vector<KnownSuccessor> successors;
   };
   struct Sighting {
@@ -43,12 +44,16 @@ class BeliefTracker {
     std::optional<Index> number;
   };
 
+  /// All that matters of the time: equal beliefs at equal times have the same future.
+  Index time() const { return changes_ ? step_ : stage_; }
   /// The number of the filter's belief.
   std::optional<Index> recognize();
 
   BeliefFilter filter_;
   Index first_stage_;
+  bool changes_;
   Index stage_ = 0;
+  Index step_ = 0;
   std::optional<Index> current_;  ///< If empty, the filter has the belief.
   std::vector<KnownBelief> known_;
   std::vector<Sighting> sightings_;

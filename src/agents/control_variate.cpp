@@ -42,11 +42,12 @@ StateValues::StateValues(const Model& model, Index steps) : values(model.states(
 }
 
 ControlVariate::ControlVariate(const World& world, const StateValues& states, const Player& player,
-                               Index steps)
+                               Index steps, std::span<const double> terminal_values)
     : world_(&world),
       states_(&states),
       player_(&player),
       steps_(steps),
+      terminal_values_(terminal_values),
       last_weight_(world.model().discount() < 1 ? std::pow(world.model().discount(), steps) : 0),
       value_(player.make_value ? player.make_value() : nullptr),
       tracker_(world.model(), player.horizon.value_or(1) - 1),
@@ -71,12 +72,17 @@ void ControlVariate::begin(Index state) {
 void ControlVariate::add(Index time, double weight, Index state, Index action, Index observation) {
   const Model& model = world_->model();
   if (follows_belief_) {
-    const Forecast& next = forecast(action);
+    const Forecast& next = forecast(time, action);
     // The choice to stop depends only on what was observed, so it brings no bias.
     follows_belief_ = weight * next.live > states_->negligible_weight;
     if (follows_belief_) {
       total_ += weight * next.reward;
-      if (time + 1 == steps_) return;
+      if (time + 1 == steps_) {
+        if (!terminal_values_.empty())
+          total_ += weight * model.discount() *
+                    dot(updater_.at(time).predict(tracker_.belief(), action), terminal_values_);
+        return;
+      }
       weight *= model.discount();
       for (const Luck& luck : next.luck) rare_.add(weight * luck.size, luck.chance);
       take_out_luck(next, observation, weight);
@@ -86,7 +92,10 @@ void ControlVariate::add(Index time, double weight, Index state, Index action, I
     }
     if (next.live > 0) rare_.add(weight * states_->largest, next.live);
   }
-  total_ += weight * model.reward(action, state);
+  const Model& tables = model.at_step(time);
+  total_ += weight * tables.reward(action, state);
+  if (time + 1 < steps_ || terminal_values_.empty()) return;
+  total_ += weight * model.discount() * dot(tables.transitions(action, state), terminal_values_);
 }
 
 void ControlVariate::take_out_luck(const Forecast& forecast, Index observation, double weight) {
@@ -97,7 +106,7 @@ void ControlVariate::take_out_luck(const Forecast& forecast, Index observation, 
   total_ -= luck->value * (has_horizon ? weight : weight - last_weight_);
 }
 
-const ControlVariate::Forecast& ControlVariate::forecast(Index action) {
+const ControlVariate::Forecast& ControlVariate::forecast(Index time, Index action) {
   const std::optional<Index> number = tracker_.number();
   if (number) {
     if (*number >= cache_.size()) cache_.resize(*number + 1);
@@ -106,10 +115,11 @@ const ControlVariate::Forecast& ControlVariate::forecast(Index action) {
   }
   const SparseView belief = tracker_.belief();
   scratch_.action = action;
-  scratch_.reward = dot(belief, world_->model().rewards(action));
+  scratch_.reward = dot(belief, world_->model().at_step(time).rewards(action));
   scratch_.live = 0;
   for (const auto& [state, mass] : belief) scratch_.live += world_->over(state) ? 0 : mass;
-  weigh(updater_.successors(belief, action), std::max<Index>(tracker_.stage(), 1) - 1, scratch_);
+  weigh(updater_.at(time).successors(belief, action), std::max<Index>(tracker_.stage(), 1) - 1,
+        scratch_);
   if (number && !cache_[*number] && cached_bytes_ < kCacheBytes) {
     cache_[*number] = scratch_;
     cached_bytes_ += scratch_.luck.size() * sizeof(Luck);

@@ -29,7 +29,8 @@ struct StateValues {
 /// Serves one player on one thread. Its values are as maximised.
 class ControlVariate {
  public:
-  ControlVariate(const World& world, const StateValues& states, const Player& player, Index steps);
+  ControlVariate(const World& world, const StateValues& states, const Player& player, Index steps,
+                 std::span<const double> terminal_values);
 
   void begin(Index state);
   /// `weight` is the discount of the step, and `state` the one that it started in.
@@ -59,7 +60,7 @@ class ControlVariate {
     bool by_player = false;
   };
 
-  const Forecast& forecast(Index action);
+  const Forecast& forecast(Index time, Index action);
   void weigh(std::span<const Successor> successors, Index stage, Forecast& forecast) const;
   void take_out_luck(const Forecast& forecast, Index observation, double weight);
 
@@ -67,10 +68,11 @@ class ControlVariate {
   const StateValues* states_;
   const Player* player_;
   Index steps_;
+  std::span<const double> terminal_values_;
   double last_weight_;  ///< The discount after the last step, or zero without one.
   BeliefValue value_;
   BeliefTracker tracker_;
-  BeliefUpdater updater_;
+  StepUpdater updater_;
   Forecast start_{};  ///< Its observations are the visible parts of the first state.
   RareOutcomes rare_at_start_;
   Forecast scratch_{};

@@ -1,5 +1,6 @@
 #include "agents/episode.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -10,12 +11,19 @@
 
 namespace pinch {
 
+const World& SimulationPlan::world_at(Index step) const {
+  const std::vector<Change>& changes = world.model().data().changes;
+  const auto begun = std::ranges::upper_bound(changes, step, {}, &Change::step) - changes.begin();
+  return begun == 0 ? world : later_worlds[begun - 1];
+}
+
 EpisodeRunner::EpisodeRunner(const SimulationPlan& plan)
     : plan_(&plan), controls_(plan.players.size()), actions_(plan.world.model().actions()) {
   for (std::size_t player = 0; player < plan.players.size(); ++player) {
     agents_.push_back(plan.players[player].make_agent());
     if (!plan.state_values || plan.exact_means[player]) continue;
-    controls_[player].emplace(plan.world, *plan.state_values, plan.players[player], plan.steps);
+    controls_[player].emplace(plan.world, *plan.state_values, plan.players[player], plan.steps,
+                              plan.terminal_values);
   }
   if (plan.options.on_step || plan.options.expected_rewards) filter_.emplace(plan.world.model());
 }
@@ -38,14 +46,14 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
   for (;; ++step.time, step.state = step.next_state) {
     if (options.interrupted && options.interrupted()) return std::nullopt;
     step.action = agent.act();
-    const Transition next = world.step(step.state, step.action, luck);
+    const Transition next = plan_->world_at(step.time).step(step.state, step.action, luck);
     step.next_state = next.state;
     step.observation = next.observation;
     if (control) control->add(step.time, weight, step.state, step.action, step.observation);
     // The control variate may need some more steps, which are no part of the episode.
     if (!step.last) {
       complete(step);
-      episode.earned += weight * step.reward;
+      episode.earned += weight * (step.reward + discount * terminal_value(step));
       episode.last_state = step.next_state;
       actions_.add(step.action, 1);
       if (step.reward != 0) last_earning = step.time;
@@ -70,7 +78,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
 /// Fills in the reward and the beliefs, and whether the episode ends.
 void EpisodeRunner::complete(EpisodeStep& step) {
   const World& world = plan_->world;
-  const Model& model = world.model();
+  const Model& model = world.model().at_step(step.time);
   const SimulationOptions& options = plan_->options;
   if (filter_) {
     before_.assign(filter_->belief().begin(), filter_->belief().end());
@@ -89,6 +97,14 @@ void EpisodeRunner::complete(EpisodeStep& step) {
   step.reward = model.in_own_units(step.reward);
   step.last = step.over || step.time + 1 == plan_->steps;
   if (options.on_step) options.on_step(step);
+}
+
+/// In the model's own units, and zero before the last step.
+double EpisodeRunner::terminal_value(const EpisodeStep& step) const {
+  const std::span<const double> values = plan_->terminal_values;
+  if (values.empty() || step.time + 1 < plan_->steps) return 0;
+  return plan_->world.model().in_own_units(
+      plan_->options.expected_rewards ? dot(step.next_belief, values) : values[step.next_state]);
 }
 
 /// `weight_left` is that of all the rewards after the last step, if they count.

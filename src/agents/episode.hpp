@@ -20,6 +20,10 @@ struct SimulationPlan {
   bool endless;
   std::vector<std::optional<double>> exact_means;  ///< By player, in the model's own units.
   std::optional<StateValues> state_values;         ///< If any player needs a control variate.
+  std::vector<World> later_worlds;                 ///< One for each of the model's changes.
+  std::span<const double> terminal_values;  ///< Empty if there are none, or the steps stop short.
+
+  const World& world_at(Index step) const;
 };
 
 /// In the model's own units.
@@ -41,6 +45,7 @@ class EpisodeRunner {
 
  private:
   void complete(EpisodeStep& step);
+  double terminal_value(const EpisodeStep& step) const;
   void estimate(Episode& episode, std::size_t player, double weight_left);
 
   const SimulationPlan* plan_;

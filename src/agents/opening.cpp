@@ -6,7 +6,7 @@
 
 #include "bounds/lookahead.hpp"
 #include "controllers/controller_search.hpp"
-#include "model/belief.hpp"
+#include "model/step_updater.hpp"
 
 namespace pinch {
 namespace {
@@ -59,14 +59,14 @@ Opening opening_of(const Model& model, const Policy& policy) {
       {"", 0, std::ranges::max_element(model.roots(), {}, &Root::probability)->belief}};
   std::set met{fingerprint(queue.front().belief)};
   std::set<Index> taken;
-  BeliefUpdater updater(model);
+  StepUpdater updater(model);
   for (std::size_t products = 0; !queue.empty() && products < kMostProducts; queue.pop_front()) {
     const History& history = queue.front();
     const Index action = choose(history.belief, history.steps).action;
     products += vectors * history.belief.size();
     if (taken.insert(action).second) opening[history.observations] = model.data().actions[action];
     if (policy.finite && history.steps + 1 == policy.stages.size()) continue;
-    for (const Successor& next : updater.successors(history.belief, action)) {
+    for (const Successor& next : updater.at(history.steps).successors(history.belief, action)) {
       if (met.size() == kMostBeliefs) break;
       if (is_over(next.belief) || !met.insert(fingerprint(next.belief)).second) continue;
       queue.push_back({history.observations + (history.steps > 0 ? " " : "") +

@@ -6,10 +6,12 @@
 #include "agents/belief_agent.hpp"
 #include "agents/learning/table_agent.hpp"
 #include "agents/require_fit.hpp"
+#include "agents/rules.hpp"
 #include "agents/vector_agent.hpp"
 #include "bounds/lookahead.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
+#include "policy/forbidden_actions.hpp"
 
 namespace pinch {
 namespace {
@@ -51,8 +53,14 @@ class ControllerAgent final : public Agent {
   void begin(SparseView belief, Random random) override { resume(belief, 0, random); }
 
   bool resume(SparseView belief, Index step, Random) override {
-    stage_ = values_->first_stage() - step;
-    node_ = values_->stages[stage_].best(belief, scratch_).node;
+    stage_ = values_->first_stage() - std::min(step, values_->first_stage());
+    const StageValue& value = values_->stages[stage_];
+    Best best = value.best(belief, scratch_);
+    if (model_->has_forbidden_actions()) {
+      best = best_allowed_node(best, value.stage(), belief, values_->policy->blocks,
+                               model_->at_step(step));
+    }
+    node_ = best.node;
     return true;
   }
 
@@ -150,6 +158,7 @@ struct PlayerMaker {
           "the policy has no links between its vectors, so it cannot be played as a controller; "
           "an .alpha file gets them from the .pg file beside it");
     }
+    if (play == Play::kController) require_allowed_links(model, *policy);
     const auto values = std::make_shared<const PolicyValues>(policy);
     const auto make = [&model = model, values, way = play]() -> std::unique_ptr<Agent> {
       if (way == Play::kController) return std::make_unique<ControllerAgent>(model, values);
@@ -174,7 +183,7 @@ struct PlayerMaker {
                 [&model = model, shared = share(controller)] {
                   return std::make_unique<StochasticAgent>(model, shared);
                 },
-            .controller = policy};
+            .controller = model.has_forbidden_actions() ? nullptr : policy};
   }
 
   Player operator()(const ActionTable& table) const {
@@ -185,6 +194,10 @@ struct PlayerMaker {
   Player operator()(const LookaheadValues& values) const {
     if (play == Play::kController) {
       throw InputError("the policy is an upper bound, so it cannot be played as a controller");
+    }
+    if (!model.ordinary()) {
+      throw InputError(
+          "looking ahead onto an upper bound takes no forbidden actions, horizon or changes");
     }
     return {[&model = model, kept = policy, make = action_valuers(model, policy->blocks, values)] {
       return std::make_unique<BoundAgent>(model, kept, make());
@@ -226,7 +239,10 @@ void require_fit(const Policy& policy, const Model& model) {
 
 Player policy_player(const Model& model, const std::shared_ptr<const Policy>& policy, Play play) {
   require_fit(*policy, model);
-  return std::visit(PlayerMaker{model, policy, play}, policy->form);
+  const bool follows_links = (policy->has_vectors() && play == Play::kController) ||
+                             std::holds_alternative<StochasticController>(policy->form);
+  return keeping_to_allowed(model, std::visit(PlayerMaker{model, policy, play}, policy->form),
+                            follows_links ? IfForbidden::kRefuse : IfForbidden::kTakeFirst);
 }
 
 Player policy_player(const Model& model, Policy policy, Play play) {
@@ -236,11 +252,13 @@ Player policy_player(const Model& model, Policy policy, Play play) {
 Player baseline_player(const Model& model, std::optional<Index> action) {
   if (action >= model.actions())
     throw InputError(fmt::format("the model has no action {}", *action));
-  return {.make_agent =
-              [first = action.value_or(0), count = action ? 1 : model.actions()] {
-                return std::make_unique<BlindAgent>(first, count);
-              },
-          .controller = std::make_shared<const Policy>(baseline_policy(model, action))};
+  Player player{.make_agent =
+                    [first = action.value_or(0), count = action ? 1 : model.actions()] {
+                      return std::make_unique<BlindAgent>(first, count);
+                    },
+                .controller = std::make_shared<const Policy>(baseline_policy(model, action))};
+  return keeping_to_allowed(model, std::move(player),
+                            action ? IfForbidden::kTakeFirst : IfForbidden::kChooseAgain);
 }
 
 }  // namespace pinch

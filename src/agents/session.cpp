@@ -33,12 +33,14 @@ void Session::set_belief(SparseView belief, std::optional<Index> step) {
   }
   const Belief first(belief.begin(), belief.end());  // The view may be of the filter's own.
   const Random random(seed_, episode_);
-  if (steps == 0 || !player_.horizon) {
+  const bool timed = steps > 0 && (player_.horizon || model_->changes());
+  if (!timed || !agent_->resume(first, steps, random)) {
+    if (timed && player_.horizon) {
+      throw InputError("this player cannot take up a belief in the middle of its horizon");
+    }
     agent_->begin(first, random);
-  } else if (!agent_->resume(first, steps, random)) {
-    throw InputError("this player cannot take up a belief in the middle of its horizon");
   }
-  filter_->reset(first);
+  filter_->reset(first, steps);
   ++episode_;
   steps_ = steps;
   action_.reset();
@@ -77,8 +79,9 @@ void Session::observe(Index action, Index observation) {
 }
 
 void Session::observe_nothing(Index action) {
-  require_among(model_->data().actions, action, "action");
-  BeliefUpdater updater(*model_);
+  const Model& tables = model_->at_step(steps_);
+  require_allowed(tables, belief(), action);
+  BeliefUpdater updater(tables);
   const SparseView next = updater.predict(belief(), action);
   if (model_->visible_part(next.front().index) != model_->visible_part(next.back().index)) {
     throw InputError("this observation cannot be skipped: it tells the visible part of the state");
@@ -88,11 +91,12 @@ void Session::observe_nothing(Index action) {
 
 void Session::observe_afresh(Index action, Index observation) {
   const ModelData& data = model_->data();
-  require_among(data.actions, action, "action");
+  const Model& tables = model_->at_step(steps_);
+  require_allowed(tables, belief(), action);
   require_among(data.observations, observation, "observation");
   Belief next;
   for (Index state = 0; state < model_->states(); ++state) {
-    const double chance = value_at(model_->emissions(action, state), observation);
+    const double chance = value_at(tables.emissions(action, state), observation);
     if (chance > 0) next.push_back({state, chance});
   }
   if (next.empty()) {

@@ -7,6 +7,7 @@
 #include "agents/episode.hpp"
 #include "base/parallel.hpp"
 #include "controllers/policy_value.hpp"
+#include "model/ordinary_form.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/simulation.hpp"
 
@@ -25,6 +26,9 @@ std::optional<double> exact_mean(const SimulationPlan& plan, const Player& playe
   if (!player.controller || !plan.options.estimates) return std::nullopt;
   const Model& model = plan.world.model();
   const bool plays_to_its_end = plan.endless ? model.discount() < 1 : player.horizon == plan.steps;
+  // The forward pass reads one set of tables, and a fixed point knows of no last step.
+  const bool by_step = model.changes() || !model.data().terminal_values.empty();
+  if (by_step && player.horizon != plan.steps) return std::nullopt;
   const std::optional<double> value =
       plays_to_its_end ? exact_return(model, *player.controller)
                        : controller_return(plan.world, *player.controller, plan.steps);
@@ -40,9 +44,13 @@ SimulationPlan make_plan(const Model& model, std::span<const Player> players,
     throw InputError(fmt::format("the policy has a horizon of {}, so it cannot play {} steps",
                                  *horizon, *options.steps));
   }
-  const std::optional<Index> steps = options.steps ? options.steps : horizon;
+  const std::optional<Index> end = horizon ? horizon : model.data().horizon;
+  const std::optional<Index> steps = options.steps ? options.steps : end;
+  require_horizon_if_needed(model, steps);
   SimulationPlan plan{World(model), players, options, steps ? *steps : default_steps(model),
                       !steps};
+  for (const Change& change : model.data().changes) plan.later_worlds.emplace_back(*change.model);
+  if (steps >= end) plan.terminal_values = model.data().terminal_values;
   for (const Player& player : players) plan.exact_means.push_back(exact_mean(plan, player));
   if (options.estimates &&
       !std::ranges::all_of(plan.exact_means, &std::optional<double>::has_value)) {

@@ -6,6 +6,7 @@
 #include "certificate/proofs.hpp"
 #include "certificate/rounding.hpp"
 #include "certificate/structure.hpp"
+#include "model/shielded_model.hpp"
 #include "pinch/certificate.hpp"
 
 namespace pinch {
@@ -43,9 +44,20 @@ double typical_size(const Certificate& certificate) {
   return std::max({*quartile, std::abs(certificate.lower), std::abs(certificate.upper)});
 }
 
+/// The proofs read one set of tables, in which a forbidden action must be a twin of an allowed one.
+void require_plain_tables(const Model& model) {
+  if (model.changes()) throw Refuted("a certificate cannot cover changes by step");
+  if (!model.data().terminal_values.empty())
+    throw Refuted("a certificate cannot cover terminal values");
+  if (model.has_forbidden_actions() && !needs_no_shield(model, Shield(model))) {
+    throw Refuted("a certificate cannot cover these forbidden actions");
+  }
+}
+
 }  // namespace
 
 Proven verify(const Model& model, const Certificate& certificate) {
+  require_plain_tables(model);
   check_structure(model, certificate);
   const std::vector<double> steps = weights_of_steps(model, certificate.policy);
   // Without a discount no miss can be charged, and all that is let pass is rounding.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -10,6 +11,7 @@
 #include "pinch/errors.hpp"
 #include "policy/backup.hpp"
 #include "policy/controller.hpp"
+#include "policy/forbidden_actions.hpp"
 
 namespace pinch {
 namespace {
@@ -187,17 +189,28 @@ void evaluate_links(const Model& model, Policy& policy) {
     }
     return;
   }
-  PerThread<Backup> backups([&] { return Backup(model, policy.blocks); });
+  const std::vector<double>& terminal_values = model.data().terminal_values;
+  const Model* tables = nullptr;
+  std::optional<PerThread<Backup>> backups;
   const Stage after_the_end;
   for (std::size_t index = 0; index < policy.stages.size(); ++index) {
+    const Model& now = model.at_step(static_cast<Index>(policy.stages.size() - 1 - index));
+    if (std::exchange(tables, &now) != &now)
+      backups.emplace([&] { return Backup(*tables, policy.blocks); });
     Stage& stage = policy.stages[index];
-    stage.outside = worst_value(model, static_cast<double>(index + 1));
+    stage.outside = worst_value(model, static_cast<double>(index + 1), terminal_values);
     parallel_for(stage.nodes.size(), 64, [&](std::size_t each) {
       Node& node = stage.nodes[each];
+      const std::span<const Index> states = policy.blocks.states(node.block);
       if (index == 0) node.links.clear();
-      node.values.resize(policy.blocks.states(node.block).size());
-      backups.local().values(node, index == 0 ? after_the_end : policy.stages[index - 1],
-                             node.values);
+      node.values.resize(states.size());
+      backups->local().values(node, index == 0 ? after_the_end : policy.stages[index - 1],
+                              node.values);
+      if (index > 0 || terminal_values.empty()) return;
+      for (std::size_t at = 0; at < states.size(); ++at) {
+        node.values[at] +=
+            model.discount() * dot(now.transitions(node.action, states[at]), terminal_values);
+      }
     });
   }
 }
@@ -210,6 +223,17 @@ double exact_return(const Model& model, Policy policy) {
   }
   if (stochastic != nullptr && model.discount() == 1) {
     throw InputError("exact evaluation of a stochastic controller needs a discount below 1");
+  }
+  if (!policy.finite &&
+      (model.data().horizon || model.changes() || !model.data().terminal_values.empty())) {
+    throw InputError(
+        "a model with a horizon, changes or terminal values has exact values only for a policy "
+        "with a horizon");
+  }
+  if (stochastic == nullptr) {
+    require_allowed_links(model, policy);
+  } else if (model.has_forbidden_actions()) {
+    throw InputError("exact evaluation of a stochastic controller does not take forbidden actions");
   }
 
   double total = 0;

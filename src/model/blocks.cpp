@@ -5,15 +5,18 @@
 #include <utility>
 
 #include "model/belief.hpp"
+#include "model/closed_blocks.hpp"
 
 namespace pinch {
 namespace {
 
 /// Union-find over states, closed under "reached from one set by one action and observation".
+/// That is at any step, and leaves out the states that forbid the action.
 class Closure {
  public:
   explicit Closure(const Model& model)
       : model_(&model),
+        phases_(model.phases()),
         parent_(model.states()),
         next_member_(model.states()),
         size_(model.states(), 1),
@@ -77,23 +80,29 @@ class Closure {
   void join_successors(Index set, std::vector<Index>& first_reached) {
     members_.assign(1, set);
     while (next_member_[members_.back()] != set) members_.push_back(next_member_[members_.back()]);
-    for (Index action = 0; action < model_->actions(); ++action) {
-      const bool certain = members_.size() == 1 && model_->transitions(action, set).size() == 1;
-      if (certain) continue;
-      for (const Index state : members_) {
-        for (const Entry& next : model_->transitions(action, state)) {
-          reach(action, next.index, first_reached);
-        }
-      }
-      for (const Index observation : observed_) first_reached[observation] = kNone;
-      observed_.clear();
-      ++visit_;
+    for (const Model* model : phases_) {
+      for (Index action = 0; action < model->actions(); ++action)
+        join_successors(*model, action, first_reached);
     }
   }
 
-  void reach(Index action, Index state, std::vector<Index>& first_reached) {
+  void join_successors(const Model& model, Index action, std::vector<Index>& first_reached) {
+    const bool certain = members_.size() == 1 && model.transitions(action, members_[0]).size() == 1;
+    if (certain) return;
+    for (const Index state : members_) {
+      if (model.forbids(action, state)) continue;
+      for (const Entry& next : model.transitions(action, state)) {
+        reach(model, action, next.index, first_reached);
+      }
+    }
+    for (const Index observation : observed_) first_reached[observation] = kNone;
+    observed_.clear();
+    ++visit_;
+  }
+
+  void reach(const Model& model, Index action, Index state, std::vector<Index>& first_reached) {
     if (std::exchange(last_visit_[state], visit_) == visit_) return;
-    for (const Entry& emission : model_->emissions(action, state)) {
+    for (const Entry& emission : model.emissions(action, state)) {
       Index& first = first_reached[emission.index];
       if (first == kNone) {
         first = state;
@@ -105,6 +114,7 @@ class Closure {
   }
 
   const Model* model_;
+  std::vector<const Model*> phases_;
   std::vector<Index> parent_;
   std::vector<Index> next_member_;  ///< Links the members of each set in a ring.
   std::vector<Index> size_;
@@ -154,6 +164,13 @@ Index Blocks::block_of(SparseView belief) const {
     if (block_of_[entry.index] != block) return kWhole;
   }
   return block;
+}
+
+Blocks closed_blocks(const Model& model) {
+  Closure closure(model);
+  for (const Root& root : model.roots()) closure.join_support(root.belief);
+  closure.close(model.states());
+  return Blocks(closure.labels());
 }
 
 Blocks find_blocks(const Model& model) {

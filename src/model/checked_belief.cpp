@@ -13,6 +13,16 @@ void require_among(const Names& names, Index index, std::string_view noun) {
   if (index >= names.size()) throw InputError(fmt::format("the model has no {} {}", noun, index));
 }
 
+void require_allowed(const Model& model, SparseView belief, Index action) {
+  require_among(model.data().actions, action, "action");
+  for (const Entry& entry : belief) {
+    if (!model.forbids(action, entry.index)) continue;
+    throw InputError(
+        fmt::format("action '{}' is forbidden in state '{}', which the agent may be in",
+                    model.data().actions[action], model.data().states[entry.index]));
+  }
+}
+
 void check_belief(const Model& model, SparseView belief, std::string_view name) {
   constexpr double kTolerance = 1e-5;  // Lets single precision pass.
   Index least = 0;
@@ -33,7 +43,7 @@ void check_belief(const Model& model, SparseView belief, std::string_view name) 
 Successor possible_successor(BeliefUpdater& updater, const Model& model, SparseView belief,
                              Index action, Index observation) {
   const ModelData& data = model.data();
-  require_among(data.actions, action, "action");
+  require_allowed(model, belief, action);
   require_among(data.observations, observation, "observation");
   const Successor next = updater.successor(belief, action, observation);
   if (next.probability > 0) return next;
@@ -43,7 +53,7 @@ Successor possible_successor(BeliefUpdater& updater, const Model& model, SparseV
 
 SparseVector observation_chances(const Model& model, SparseView belief, Index action) {
   check_belief(model, belief);
-  require_among(model.data().actions, action, "action");
+  require_allowed(model, belief, action);
   BeliefUpdater updater(model);
   SparseVector chances;
   for (const Successor& next : updater.successors(belief, action))

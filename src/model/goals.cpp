@@ -20,10 +20,12 @@ using MoveIndex = std::size_t;
 /// The states that can lead to a marked one.
 std::vector<bool> leading_to(const Model& model, std::vector<bool> marked) {
   Predecessors predecessors(model.states());
-  for (Index state = 0; state < model.states(); ++state) {
-    for (Index action = 0; !marked[state] && action < model.actions(); ++action) {
-      for (const Entry& next : model.transitions(action, state)) {
-        predecessors[next.index].push_back(state);
+  for (const Model* phase : model.phases()) {
+    for (Index state = 0; state < model.states(); ++state) {
+      for (Index action = 0; !marked[state] && action < model.actions(); ++action) {
+        for (const Entry& next : phase->transitions(action, state)) {
+          predecessors[next.index].push_back(state);
+        }
       }
     }
   }
@@ -114,10 +116,13 @@ std::optional<MoveIndex> find_break_even(const Model& model, const EndComponents
 
 std::vector<bool> goal_states(const Model& model) {
   std::vector<bool> pays(model.states());
-  for (Index action = 0; action < model.actions(); ++action) {
-    for (Index state = 0; state < model.states(); ++state) {
-      if (model.reward(action, state) != 0 || reward_varies(model.data(), action, state))
-        pays[state] = true;
+  for (const Entry& entry : to_sparse(model.data().terminal_values)) pays[entry.index] = true;
+  for (const Model* phase : model.phases()) {
+    for (Index action = 0; action < model.actions(); ++action) {
+      for (Index state = 0; state < model.states(); ++state) {
+        if (phase->reward(action, state) != 0 || reward_varies(phase->data(), action, state))
+          pays[state] = true;
+      }
     }
   }
   std::vector<bool> goals = leading_to(model, std::move(pays));

@@ -3,8 +3,12 @@
 namespace pinch {
 
 double largest_reward(const Model& model) {
-  const auto& outcomes = model.data().outcome_rewards;
-  return std::max({-model.min_reward(), model.max_reward(), outcomes ? outcomes->largest : 0});
+  double largest = std::max(-model.min_reward(), model.max_reward());
+  for (const Model* phase : model.phases()) {
+    if (const auto& outcomes = phase->data().outcome_rewards)
+      largest = std::max(largest, outcomes->largest);
+  }
+  return largest;
 }
 
 std::vector<OutcomeReward> list_outcome_rewards(const ModelData& data, Index action, Index state) {

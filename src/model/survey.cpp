@@ -20,12 +20,15 @@ std::vector<bool> reachable_states(const Model& model, const Enough& enough) {
       reached[entry.index] = true;
     }
   };
+  const std::vector<const Model*> phases = model.phases();
   visit(model.start());
   while (!frontier.empty() && !enough(frontier.back())) {
     const Index state = frontier.back();
     frontier.pop_back();
-    for (Index action = 0; action < model.actions(); ++action)
-      visit(model.transitions(action, state));
+    for (const Model* phase : phases) {
+      for (Index action = 0; action < model.actions(); ++action)
+        visit(phase->transitions(action, state));
+    }
   }
   return reached;
 }
@@ -40,12 +43,14 @@ void survey_states(const Model& model, Survey& facts) {
 
 void survey_observations(const Model& model, Survey& facts) {
   std::vector<bool> possible(model.observations());
-  for (Index action = 0; action < model.actions(); ++action) {
-    for (Index state = 0; state < model.states(); ++state) {
-      const SparseView row = model.emissions(action, state);
-      for (const Entry& entry : row) possible[entry.index] = true;
-      facts.observations_inform =
-          facts.observations_inform || !std::ranges::equal(row, model.emissions(action, 0));
+  for (const Model* phase : model.phases()) {
+    for (Index action = 0; action < model.actions(); ++action) {
+      for (Index state = 0; state < model.states(); ++state) {
+        const SparseView row = phase->emissions(action, state);
+        for (const Entry& entry : row) possible[entry.index] = true;
+        facts.observations_inform =
+            facts.observations_inform || !std::ranges::equal(row, phase->emissions(action, 0));
+      }
     }
   }
   for (Index observation = 0; observation < possible.size(); ++observation) {
@@ -59,10 +64,12 @@ std::uint64_t fingerprint(const Model& model, Index action) {
   const auto add = [&](const Entry& entry) {
     hash = Random::mix(hash + entry.index + 1) + std::bit_cast<std::uint64_t>(entry.value + 0.0);
   };
-  for (Index state = 0; state < model.states(); ++state) {
-    std::ranges::for_each(model.transitions(action, state), add);
-    add({state, model.reward(action, state)});
-    std::ranges::for_each(model.emissions(action, state), add);
+  for (const Model* phase : model.phases()) {
+    for (Index state = 0; state < model.states(); ++state) {
+      std::ranges::for_each(phase->transitions(action, state), add);
+      add({state, phase->forbids(action, state) ? -kInfinity : phase->reward(action, state)});
+      std::ranges::for_each(phase->emissions(action, state), add);
+    }
   }
   return hash;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace pinch {
-namespace {
 
 bool same_in(const Model& model, Index first, Index second, Index state) {
   const SparseView next = model.transitions(first, state);
@@ -14,8 +13,6 @@ bool same_in(const Model& model, Index first, Index second, Index state) {
                                      model.emissions(second, reached.index));
          });
 }
-
-}  // namespace
 
 std::vector<Index> first_twins(const Model& model, const Blocks& blocks) {
   constexpr Index kMostCompared = 64;  // Keeps the time linear in the number of actions.

@@ -8,6 +8,9 @@
 
 namespace pinch {
 
+/// Whether both actions earn, move and show the same from this state.
+bool same_in(const Model& model, Index first, Index second, Index state);
+
 /// At `block * actions + action`, the first action that does the same in every state of the block.
 std::vector<Index> first_twins(const Model& model, const Blocks& blocks);
 

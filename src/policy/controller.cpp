@@ -18,6 +18,12 @@ double worst_value(const Model& model, double steps) {
   return std::floor(total / unit) * unit;
 }
 
+double worst_value(const Model& model, double steps, std::span<const double> terminal_values) {
+  const double least =
+      terminal_values.empty() ? 0 : std::min(0.0, std::ranges::min(terminal_values));
+  return worst_value(model, steps) + std::pow(model.discount(), steps) * least;
+}
+
 std::vector<Link> links_to(const Model& model, Index node) {
   std::vector<Link> links(model.observations());
   for (Index observation = 0; observation < links.size(); ++observation) {

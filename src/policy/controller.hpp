@@ -13,6 +13,8 @@ inline constexpr double kEndlessLoss = -1e30;
 
 /// A value that no policy falls below in so many steps, which may be infinitely many.
 double worst_value(const Model& model, double steps);
+/// The same with these values, if any, after the last step.
+double worst_value(const Model& model, double steps, std::span<const double> terminal_values);
 
 /// Links that lead to one node whatever is observed.
 std::vector<Link> links_to(const Model& model, Index node);

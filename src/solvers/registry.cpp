@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "model/goals.hpp"
+#include "model/ordinary_form.hpp"
 #include "pinch/belief.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/resources.hpp"
@@ -26,6 +26,7 @@
 #include "solvers/search/sarsop.hpp"
 #include "solvers/search/sawtooth_search.hpp"
 #include "solvers/shared/horizon.hpp"
+#include "solvers/shared/through_ordinary_form.hpp"
 
 namespace pinch {
 namespace {
@@ -67,6 +68,60 @@ void require_sensible(const Model& model, const Request& request) {
   }
 }
 
+/// What a request leaves open about the end of an episode, the model may state.
+Request with_ending_of(const Model& model, Request request) {
+  const ModelData& data = model.data();
+  if (!request.horizon) request.horizon = data.horizon;
+  if (request.terminal_values.empty() && !data.terminal_values.empty()) {
+    request.terminal_values = {data.terminal_values};
+  }
+  return request;
+}
+
+void require_features(const Model& model, const Method& method, const Request& request) {
+  require_horizon_if_needed(model, request.horizon);
+  if (model.changes() && (request.certify || request.resume)) {
+    throw InputError("a certificate cannot cover changes by step");
+  }
+  if (!model.has_forbidden_actions() || !method.traits.other_form) return;
+  throw InputError(
+      fmt::format("method {} does not take forbidden actions; these do: {}", method.name,
+                  names_of([](const MethodTraits& traits) { return !traits.other_form; })));
+}
+
+void check_whole_request(const Model& model, const Method& method, const Request& request) {
+  require_sensible(model, request);
+  require_features(model, method, request);
+  if (!request.terminal_values.empty()) {
+    require(method, &MethodTraits::terminal_values, "terminal values");
+  }
+  if (!request.terminal_values.empty() && (request.certify || request.resume)) {
+    throw InputError("a certificate cannot cover terminal values");
+  }
+  if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
+  if (request.certify || request.resume)
+    require(method, &MethodTraits::certificates, "certificates");
+  if (request.horizon) {
+    if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
+    require(method, &MethodTraits::horizon, "a horizon");
+    // Only the search does without a few vectors per action for each step.
+    if (!method.traits.certificates || !negligible_tail(model, request)) {
+      const double per_action = 32.0 * model.states() + 8.0 * model.observations() + 256;
+      require_room_for_horizon(model, request, per_action * model.actions());
+    }
+  } else if (model.discount() == 1 && !method.traits.undiscounted) {
+    throw DiscountError(fmt::format(
+        "method {} cannot take discount 1 without a horizon; give a `horizon` or a `discount` "
+        "below 1, or if every run ends in an absorbing goal, use one of {}",
+        method.name, names_of([](const MethodTraits& traits) { return traits.undiscounted; })));
+  }
+  constexpr double kLargestReward = 1e100;  // Leaves room to square a value.
+  if (std::max(-model.min_reward(), model.max_reward()) > kLargestReward) {
+    throw InputError(
+        fmt::format("a reward is beyond {:g} in size; scale the rewards down", kLargestReward));
+  }
+}
+
 }  // namespace
 
 std::vector<Method> all_methods() {
@@ -102,48 +157,15 @@ Method find_method(std::string_view name) {
 }
 
 void check_request(const Model& model, const Method& method, const Request& request) {
-  require_sensible(model, request);
-  if (!model.ordinary()) {
-    throw InputError("no method takes forbidden actions, changes, or a model's own horizon");
-  }
-  if (!request.terminal_values.empty()) {
-    require(method, &MethodTraits::terminal_values, "terminal values");
-  }
-  if (!request.terminal_values.empty() && (request.certify || request.resume)) {
-    throw InputError("a certificate cannot cover terminal values");
-  }
-  if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
-  if (request.certify || request.resume)
-    require(method, &MethodTraits::certificates, "certificates");
-  if (request.horizon) {
-    if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
-    require(method, &MethodTraits::horizon, "a horizon");
-    // Only the search does without a few vectors per action for each step.
-    if (!method.traits.certificates || !negligible_tail(model, request)) {
-      const double per_action = 32.0 * model.states() + 8.0 * model.observations() + 256;
-      require_room_for_horizon(model, request, per_action * model.actions());
-    }
-  } else if (model.discount() == 1 && !method.traits.undiscounted) {
-    throw DiscountError(fmt::format(
-        "method {} cannot take discount 1 without a horizon; give a `horizon` or a `discount` "
-        "below 1, or if every run ends in an absorbing goal, use one of {}",
-        method.name, names_of([](const MethodTraits& traits) { return traits.undiscounted; })));
-  }
-  constexpr double kLargestReward = 1e100;  // Leaves room to square a value.
-  if (std::max(-model.min_reward(), model.max_reward()) > kLargestReward) {
-    throw InputError(
-        fmt::format("a reward is beyond {:g} in size; scale the rewards down", kLargestReward));
-  }
+  check_whole_request(model, method, with_ending_of(model, request));
 }
 
 Result solve(const Model& model, const Method& method, Request request) {
   check_request(model, method, request);
-  Run run(model, std::move(request));
-  if (model.discount() == 1 && !run.request().horizon) require_finite_total(model);
-  Result result = method.solve(model, run);
-  if (result.method.empty()) result.method = method.name;
-  result.seconds = run.seconds();
-  return result;
+  const bool as_it_stands =
+      !model.has_forbidden_actions() && (!model.changes() || method.traits.changes);
+  return (as_it_stands ? run_method : run_on_ordinary_form)(
+      model, method, with_ending_of(model, std::move(request)));
 }
 
 Result solve(const Model& model, Request request) {

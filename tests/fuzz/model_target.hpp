@@ -58,12 +58,15 @@ inline bool try_model(const std::string& text) {
   }
   const ModelData& data = model->data();
   if (data.transitions.nonzeros() + data.emissions.nonzeros() > 1000) return true;
-  require_sound(*model);
+  for (const Model* phase : model->phases()) require_sound(*phase);
   if (model->observations() > 1000 || largest_reward(*model) > 1e99) {
     return true;
   }
   for (const ModelFormat format : {ModelFormat::kPomdp, ModelFormat::kPomdpx}) {
     if (format == ModelFormat::kPomdp && model->roots().size() > 1) continue;
+    // POMDPX unrolls the steps.
+    const bool by_step = data.horizon || model->changes() || !data.terminal_values.empty();
+    if (format == ModelFormat::kPomdpx && by_step) continue;
     const Model again = parse_model(model_text(*model, format), "written").model;
     // Averaging over outcomes again may round another way.
     const double slack = data.outcome_rewards ? 1e-9 * largest_reward(*model) : 0;
@@ -71,6 +74,9 @@ inline bool try_model(const std::string& text) {
                 again.data().rewards, data.rewards,
                 [&](double one, double other) { return std::abs(one - other) <= slack; }),
             "a written model keeps its rewards");
+    require(again.data().forbidden == data.forbidden, "a written model forbids the same");
+    require(again.data().changes.size() == data.changes.size(),
+            "a written model keeps its changes");
   }
   return true;
 }

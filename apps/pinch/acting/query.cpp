@@ -69,9 +69,11 @@ std::string as_text(Session& session, const Model& model) {
   const char* label = data.objective == Objective::kCost ? "costs" : "values";
   Index each = 0;
   for (const std::optional<double> value : session.action_values()) {
+    const char* no_value =
+        model.at_step(session.step()).allows(session.belief(), each) ? "unknown" : "forbidden";
     text +=
         fmt::format("{:<8}{:<{}}  {}\n", std::exchange(label, ""), printable(data.actions[each++]),
-                    width, value ? fmt::format("{:.7g}", *value) : "unknown");
+                    width, value ? fmt::format("{:.7g}", *value) : no_value);
   }
   return text;
 }
@@ -168,7 +170,8 @@ class Server {
     try {
       session_.observe(action, observation);
     } catch (const InputError& error) {
-      if (value_at(observation_chances(model_, session_.belief(), action), observation) > 0) throw;
+      const Model& tables = model_.at_step(session_.step());
+      if (value_at(observation_chances(tables, session_.belief(), action), observation) > 0) throw;
       throw InputError(fmt::format("{}; to go on, use :skip, :trust or :belief", error.what()));
     }
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <memory>
 
 #include <fmt/format.h>
@@ -48,6 +49,16 @@ struct Description {
   double highest;
 };
 
+/// At any step.
+std::size_t forbidden_pairs(const Model& model) {
+  std::vector<bool> ever(model.data().rewards.size());
+  for (const Model* phase : model.phases()) {
+    const std::vector<bool>& now = phase->data().forbidden;
+    std::transform(now.begin(), now.end(), ever.begin(), ever.begin(), std::logical_or());
+  }
+  return std::ranges::count(ever, true);
+}
+
 double density(const SparseMatrix& matrix, Index columns) {
   return static_cast<double>(matrix.nonzeros()) / static_cast<double>(matrix.rows()) / columns;
 }
@@ -73,6 +84,14 @@ void print_text(const Description& about) {
   line("actions", model.actions());
   line("observations", model.observations());
   line("discount", model.discount());
+  if (data.horizon) line("horizon", *data.horizon);
+  if (model.changes())
+    line("changes",
+         fmt::format("{}, the last at step {}", data.changes.size(), data.changes.back().step));
+  if (model.has_forbidden_actions()) {
+    line("forbidden",
+         fmt::format("{} of an action and a state", counted(forbidden_pairs(model), "pair")));
+  }
   line(about.costs() ? "costs" : "rewards",
        fmt::format("{:.7g} to {:.7g}", about.lowest, about.highest));
   line("start", counted(model.start().size(), "possible state"));
@@ -91,6 +110,9 @@ void print_json(const Description& about, const std::vector<std::string>& warnin
                                       {"actions", model.actions()},
                                       {"observations", model.observations()},
                                       {"discount", model.discount()},
+                                      {"horizon", or_null(data.horizon)},
+                                      {"changes", data.changes.size()},
+                                      {"forbidden", forbidden_pairs(model)},
                                       {"values", about.costs() ? "cost" : "reward"},
                                       {"min_value", about.lowest},
                                       {"max_value", about.highest},

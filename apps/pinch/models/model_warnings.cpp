@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "io/text/words.hpp"
+#include "model/ordinary_form.hpp"
 
 namespace pinch::app {
 
@@ -18,6 +19,8 @@ std::string first_names(const Names& names, const std::vector<Index>& items) {
 }
 
 std::optional<std::string> reward_warning(const Model& model) {
+  // The tables of one step say little of such a model.
+  if (model.changes() || !model.data().terminal_values.empty()) return std::nullopt;
   if (model.min_reward() == 0 && model.max_reward() == 0) {
     return "all rewards are zero, so every policy is optimal";
   }
@@ -36,6 +39,11 @@ std::vector<std::string> model_warnings(const Model& model, const Survey& facts)
   const ModelData& data = model.data();
   std::vector<std::string> warnings;
   if (auto warning = reward_warning(model)) warnings.push_back(std::move(*warning));
+  if (auto warning = dead_end_warning(model, data.horizon)) warnings.push_back(std::move(*warning));
+  if (!data.horizon && (model.changes() || !data.terminal_values.empty())) {
+    warnings.emplace_back(
+        "with 'from-step:' or 'terminal-values:', solving needs 'horizon:' or --horizon");
+  }
   if (data.visible_values == 1 && !facts.impossible_observations.empty()) {
     warnings.push_back("an observation is never made: " +
                        first_names(data.observations, facts.impossible_observations));
@@ -49,7 +57,7 @@ std::vector<std::string> model_warnings(const Model& model, const Survey& facts)
                                    quote(data.actions[facts.identical_actions->second])));
   }
   if (model.discount() == 0) warnings.emplace_back("with discount 0, only the first reward counts");
-  if (model.discount() == 1) {
+  if (model.discount() == 1 && !data.horizon) {
     warnings.emplace_back(
         "with discount 1, solving needs --horizon unless the episode comes to an end");
   }

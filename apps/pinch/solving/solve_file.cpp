@@ -11,6 +11,7 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
+#include "model/ordinary_form.hpp"
 #include "pinch/models/model_warnings.hpp"
 #include "pinch/solve.hpp"
 #include "pinch/solving/display.hpp"
@@ -87,6 +88,10 @@ SolvedFile solve_file(const std::string& path, const std::string& prefix,
     Request request = make_request(options, model);
     check_request(model, method, request);
     if (solved.shrunk) check_shrinkable(model, request);
+    // Each state of a DRN model offers something, and those that look alike offer the same.
+    if (solved.file.property.empty()) {
+      if (const auto warning = dead_end_warning(model, request.horizon)) warn(*warning);
+    }
     SolveFiles files(model, path, prefix, options);
     if (request.certify) heed_earlier_certificate(options, files.checkpoint(), request);
     catch_interrupts();

@@ -65,8 +65,8 @@ std::vector<Argument> solve_arguments(SolveOptions& options) {
       {"--memory-limit", &options.memory_limit,
        "Stop before using more megabytes (default: 80% of what is free)", "MB", 1, 1e9},
       {"--max-iterations", &options.max_iterations, "Stop after this many iterations", "N", 1},
-      {"--horizon", &options.horizon, "Plan for this many decisions (default: unending)", "H", 1,
-       kLongestHorizon},
+      {"--horizon", &options.horizon,
+       "Plan for this many decisions (default: the model's, or unending)", "H", 1, kLongestHorizon},
       {"--max-nodes", &options.max_nodes,
        "Shrink the policy to a controller of at most this many nodes", "N", 1, 1e6},
       discount_argument(options.discount),
@@ -129,13 +129,14 @@ void check_method_options(const std::vector<std::string>& methods, const SolveOp
 }
 
 Request make_request(const SolveOptions& options, const Model& model) {
-  Request request{.limits = {.gap = options.gap,
-                             .relative_gap = options.relative_gap,
-                             .memory_bytes = allowed_bytes(options.memory_limit),
-                             .iterations = options.max_iterations,
-                             .interrupted = interrupted},
-                  .horizon = options.horizon,
-                  .seed = static_cast<std::uint64_t>(options.seed)};
+  Request request{
+      .limits = {.gap = options.gap,
+                 .relative_gap = options.relative_gap,
+                 .memory_bytes = allowed_bytes(options.memory_limit),
+                 .iterations = options.max_iterations,
+                 .interrupted = interrupted},
+      .horizon = options.horizon ? std::optional<Index>(options.horizon) : model.data().horizon,
+      .seed = static_cast<std::uint64_t>(options.seed)};
   if (!options.terminal_values.empty()) {
     request.terminal_values = read_terminal_values(options.terminal_values, model);
   }

@@ -2,14 +2,16 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/policies/graph.hpp"
 #include "io/text/words.hpp"
-#include "model/belief.hpp"
+#include "model/step_updater.hpp"
 #include "policy/controller.hpp"
+#include "policy/forbidden_actions.hpp"
 
 namespace pinch {
 namespace {
@@ -24,12 +26,15 @@ class BlockOutcomes {
 
   BlockOutcomes(const Model& model, const Blocks& blocks) : blocks_(&blocks), updater_(model) {}
 
-  const std::vector<Outcome>& of(Index block, Index action) {
-    const auto [known, is_new] = outcomes_.try_emplace({block, action});
+  const std::vector<Outcome>& of(Index block, Index action, Index step = 0) {
+    const Model& tables = updater_.model().at_step(step);
+    const auto [known, is_new] = outcomes_.try_emplace({&tables, block, action});
     if (!is_new) return known->second;
     Belief everywhere;
-    for (const Index state : blocks_->states(block)) everywhere.push_back({state, 1});
-    for (const Successor& next : updater_.successors(everywhere, action)) {
+    for (const Index state : blocks_->states(block)) {
+      if (!tables.forbids(action, state)) everywhere.push_back({state, 1});
+    }
+    for (const Successor& next : updater_.at(step).successors(everywhere, action)) {
       known->second.push_back({next.observation, blocks_->block_of(next.belief)});
     }
     return known->second;
@@ -37,8 +42,8 @@ class BlockOutcomes {
 
  private:
   const Blocks* blocks_;
-  BeliefUpdater updater_;
-  std::map<std::pair<Index, Index>, std::vector<Outcome>> outcomes_;
+  StepUpdater updater_;
+  std::map<std::tuple<const Model*, Index, Index>, std::vector<Outcome>> outcomes_;
 };
 
 /// The same vector, at full length.
@@ -85,8 +90,9 @@ void pass_down_blocks(Policy& graph, const Model& model) {
   for (std::size_t stage = graph.stages.size() - 1; stage > 0; --stage) {
     std::vector<Node>& later = graph.stages[stage - 1].nodes;
     std::vector<bool> reached(later.size());
+    const auto step = static_cast<Index>(graph.stages.size() - 1 - stage);
     for (const Node& node : graph.stages[stage].nodes) {
-      for (const auto& [observation, block] : outcomes.of(node.block, node.action)) {
+      for (const auto& [observation, block] : outcomes.of(node.block, node.action, step)) {
         const Index next = node.next(observation);
         if (next == kNone) continue;
         later[next].block = !reached[next] || later[next].block == block ? block : kWhole;
@@ -100,15 +106,16 @@ void pass_down_blocks(Policy& graph, const Model& model) {
 constexpr double kRounding = 1e-6;
 
 /// Whether the vectors could be those of the evaluated stage: earned by it, and no worse than any
-/// policy of that many steps.
-bool earns(const Stage& evaluated, const Stage& vectors) {
+/// policy of that many steps, unless lower values stand for what is forbidden.
+bool earns(const Stage& evaluated, const Stage& vectors, const Model& model) {
+  const double floor = model.has_forbidden_actions() ? -kInfinity : evaluated.outside;
   for (std::size_t index = 0; index < vectors.nodes.size(); ++index) {
     const std::vector<double>& earned = evaluated.nodes[index].values;
     const auto [lowest, highest] = std::ranges::minmax(earned);
     const double slack = kRounding * std::max({-lowest, highest, -evaluated.outside});
     for (std::size_t state = 0; state < earned.size(); ++state) {
       const double claimed = vectors.nodes[index].values[state];
-      if (claimed > earned[state] + slack || claimed < evaluated.outside - slack) return false;
+      if (claimed > earned[state] + slack || claimed < floor - slack) return false;
     }
   }
   return true;
@@ -117,7 +124,8 @@ bool earns(const Stage& evaluated, const Stage& vectors) {
 bool attach_unrolled_graph(Policy& vectors, Policy graph, const Model& model) {
   Stage& stored = vectors.stages[0];
   // What lies above the worst that can happen is a claim, which later steps must be able to keep.
-  const double worst = worst_value(model, static_cast<double>(graph.stages.size()));
+  const double worst =
+      worst_value(model, static_cast<double>(graph.stages.size()), model.data().terminal_values);
   if (stored.outside > worst * (1 - kRounding)) {
     for (Node& node : stored.nodes) widen(node, vectors.blocks, stored.outside);
   }
@@ -130,11 +138,12 @@ bool attach_unrolled_graph(Policy& vectors, Policy graph, const Model& model) {
   }
   pass_down_blocks(graph, model);
   evaluate_graph(graph, model);
-  const bool earned = earns(graph.first_stage(), stored);
+  const bool earned = earns(graph.first_stage(), stored, model);
   for (std::size_t node = 0; node < first.size(); ++node) {
     first[node].values = std::move(stored.nodes[node].values);
   }
   if (graph.blocks.size() > 1) graph.stages.back().outside = stored.outside;
+  if (model.has_forbidden_actions()) rule_out_unreached(model, graph, worst * (1 + kRounding));
   vectors = std::move(graph);
   return earned;
 }
@@ -154,6 +163,7 @@ std::vector<Equation> sample_equations(const Policy& policy, const Model& model)
     const Node& node = stage.nodes[row];
     const std::span<const Index> states = policy.blocks.states(node.block);
     for (std::size_t at = 0; at < states.size(); at += 1 + states.size() / kSamples) {
+      if (node.values[at] <= kEndlessLoss) continue;
       double later = 0;
       for (const Successor& next : updater.successors(Belief{{states[at], 1}}, node.action)) {
         const Index link = node.next(next.observation);

@@ -91,6 +91,10 @@ PolicyFile read_pair(const Source& source, bool is_graph, const Model& model, Po
     if (const auto fault = attach_graph(file.policy, std::move(*sibling), model)) {
       refuse_or_warn(file, use, fmt::format("{} {}", source.name(), *fault));
     }
+  } else if (is_graph && model.has_forbidden_actions()) {
+    throw InputError(
+        "with forbidden actions a .pg file does not tell which node to start in; keep its .alpha "
+        "beside it");
   } else if (is_graph) {
     evaluate_graph(file.policy, model);
   } else {

@@ -175,7 +175,7 @@ Method bpi_method() {
   const auto options = std::make_shared<Options>();
   return {"bpi",
           "Lower bound from a stochastic controller of bounded size; a local optimum.",
-          {.lower_bound = true},
+          {.lower_bound = true, .other_form = true},
           [options](const Model& model, Run& run) { return Bpi(model, run, *options).solve(); },
           {count_option("nodes", "The most nodes in the controller", options->nodes, 1, 100'000),
            count_option("added-nodes", "The most nodes to add at each local optimum",

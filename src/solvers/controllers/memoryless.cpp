@@ -257,7 +257,7 @@ Method memoryless_method() {
   return {
       "memoryless",
       "Lower bound from acting on the last observation alone; shows what memory is worth.",
-      {.lower_bound = true},
+      {.lower_bound = true, .other_form = true},
       [options](const Model& model, Run& run) { return Memoryless(model, run, *options).solve(); },
       {choice_option("reactive", "The kind of policy", options->kind,
                      {"stochastic", "deterministic"}),

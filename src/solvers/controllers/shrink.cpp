@@ -222,8 +222,10 @@ std::size_t trim_controller(Policy& policy, const Model& model) {
 
 }  // namespace
 
-void check_shrinkable(const Model& /*model*/, const Request& request) {
-  if (request.horizon) {
+void check_shrinkable(const Model& model, const Request& request) {
+  if (model.has_forbidden_actions())
+    throw InputError("`max-nodes` does not take forbidden actions");
+  if (request.horizon || model.data().horizon) {
     throw InputError("`max-nodes` makes a controller that runs for ever, so it takes no `horizon`");
   }
   if (request.certify) {

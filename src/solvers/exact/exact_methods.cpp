@@ -17,7 +17,8 @@ Method exact_method(std::string_view name, std::string_view summary, ExactAlgori
                            .horizon = true,
                            .terminal_values = true,
                            .undiscounted = true,
-                           .exact = true},
+                           .exact = true,
+                           .changes = true},
                 .solve = [options](const Model& model,
                                    Run& run) { return solve_exactly(model, run, *options); },
                 .options = {number_option(

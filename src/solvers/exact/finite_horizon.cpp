@@ -1,7 +1,10 @@
 // Backs up once for each step. If only some steps get solved, they become the first ones, and the
 // safest action fills the rest; its worst reward and the best reward bound what the rest are worth.
+// Where the model changes, the solved steps must stay the last ones, and the fillers come first.
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "bounds/safest_action.hpp"
 #include "solvers/exact/exact_run.hpp"
@@ -28,7 +31,7 @@ class FiniteHorizon {
   Result solve() {
     exact_->attempt([&] { iterate(); });
     const Bounds final_bounds = bounds();
-    if (stages_.size() < horizon_) fill();
+    if (stages_.size() < horizon_) model_->changes() ? fill_before() : fill();
     if (exact_->run().request().terminal_values.empty()) {
       for (Node& node : stages_.front().nodes) node.links.clear();
     }
@@ -40,12 +43,17 @@ class FiniteHorizon {
  private:
   void iterate() {
     if (report()) return;
-    ExactUpdate update = exact_->make_update(*model_);
+    const Model* tables = nullptr;
+    std::optional<ExactUpdate> update;
     do {
+      const Model& now = model_->at_step(horizon_ - 1 - static_cast<Index>(stages_.size()));
+      if (std::exchange(tables, &now) != &now)
+        update.emplace(now, exact_->effort(), exact_->options().algorithm,
+                       exact_->options().variant);
       const double asked = exact_->options().epsilon;
-      const double epsilon = asked > 0 ? asked : loss_per_step() / update.prunings();
+      const double epsilon = asked > 0 ? asked : loss_per_step() / update->prunings();
       ValueFunction function =
-          update.apply(stages_.empty() ? terminal_ : vectors_of(stages_.back()), epsilon);
+          update->apply(stages_.empty() ? terminal_ : vectors_of(stages_.back()), epsilon);
       stages_.push_back(std::move(function.stage));
       loss_ = function.loss + model_->discount() * loss_;
       vectors_ += stages_.back().nodes.size();
@@ -88,6 +96,7 @@ class FiniteHorizon {
   }
 
   Bounds bounds() const {
+    if (model_->changes() && stages_.size() < horizon_) return bounds_before_solved_steps();
     const auto solved = static_cast<double>(stages_.size());
     const double low = tail(horizon_ - solved, safest_.reward, least_terminal_);
     const double high = tail(horizon_ - solved, model_->max_reward(), most_terminal_);
@@ -98,6 +107,30 @@ class FiniteHorizon {
     const double weight = std::pow(model_->discount(), solved);
     return {value + weight * (low - most_terminal_),
             value + loss_ + weight * (high - least_terminal_)};
+  }
+
+  /// The range of the first solved vector from below, and of them all from above.
+  std::pair<double, double> solved_range() const {
+    if (stages_.empty()) return {least_terminal_, most_terminal_};
+    double most = -kInfinity;
+    for (const Node& node : stages_.back().nodes)
+      most = std::max(most, std::ranges::max(node.values));
+    return {std::ranges::min(stages_.back().nodes[0].values), most + loss_};
+  }
+
+  Bounds bounds_before_solved_steps() const {
+    const auto unsolved = static_cast<double>(horizon_ - stages_.size());
+    const auto [least, most] = solved_range();
+    return {tail(unsolved, model_->min_reward(), least),
+            tail(unsolved, model_->max_reward(), most)};
+  }
+
+  void fill_before() {
+    const double least = solved_range().first;
+    for (Index steps = 1; stages_.size() < horizon_; ++steps) {
+      const SafestAction safest(model_->at_step(horizon_ - 1 - static_cast<Index>(stages_.size())));
+      stages_.push_back({{safest.node(*model_, tail(steps, model_->min_reward(), least))}});
+    }
   }
 
   void fill() {

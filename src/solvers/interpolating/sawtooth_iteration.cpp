@@ -162,7 +162,7 @@ Method sawtooth_method() {
   const auto options = std::make_shared<SawtoothOptions>();
   Method method{"sawtooth",
                 "Upper bound from sawtooth interpolation on a set of beliefs; tighter than fib.",
-                {.upper_bound = true, .beliefs = true},
+                {.upper_bound = true, .beliefs = true, .other_form = true},
                 [options](const Model& model, Run& run) {
                   return SawtoothIteration(model, run, *options).solve();
                 },

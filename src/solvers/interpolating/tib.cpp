@@ -126,7 +126,7 @@ class Tib {
 Method tib_method() {
   return {"tib",
           "The tighter informed upper bound; slower than fib, and never looser.",
-          {.upper_bound = true},
+          {.upper_bound = true, .other_form = true},
           [](const Model& model, Run& run) { return Tib(model, run).solve(); }};
 }
 

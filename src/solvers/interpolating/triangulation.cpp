@@ -49,7 +49,7 @@ Method triangulation_method() {
   const auto granularity = std::make_shared<Index>(0);
   return {"triangulation",
           "Upper bound from interpolating on a regular grid; for a handful of states.",
-          {.upper_bound = true},
+          {.upper_bound = true, .other_form = true},
           [granularity](const Model& model, Run& run) {
             return solve_triangulation(model, run, *granularity);
           },

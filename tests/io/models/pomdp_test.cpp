@@ -200,7 +200,7 @@ TEST(PomdpReader, RefusesWithPlaceAndCause) {
       {"T: go : right", "T go : right", "9:1", "expected ':' after 'T'"},
       {"0 1\n", "-0.5 1.5\n", "13:1", "from 0 to 1, not -0.5"},
       {"go uniform", "go reset", "14:7", "T only"},
-      {"* 2", "* inf", "16:22", "infinite"},
+      {"* 2", "* inf", "16:22", "-inf forbids"},
       {"* 2", "* 1e101", "16:22", "limit"},
       {"* 2", "* \u22122", "16:22", "ASCII '-'"},
       {"* : * 2", "* 2", "16:1", "add ': *'"},

@@ -113,7 +113,7 @@ TEST(PomdpxReader, RefusesWithLineAndVariable) {
        "'hum' has no table"},
       {"<Entry><Instance>s0 s1</Instance><ValueTable>8</ValueTable></Entry>", "<Entyr/>", "38",
        "did you mean 'Entry'?"},
-      {">8<", ">-Inf<", "38", "infinite"}};
+      {">8<", ">Inf<", "38", "-inf forbids"}};
   for (const Fault& fault : faults) EXPECT_EQ(shortfall(sample("tables"), fault), "");
   EXPECT_TRUE(holds(refusal("<Policy/>"), "root <pomdpx>"));
 }

@@ -61,8 +61,8 @@ class Reduction {
     return Names(std::move(names));
   }
 
-  /// The choice for each action and kept state. An action that is not on offer stands for the first
-  /// that is, which is the same in all states that look alike.
+  /// The choice for each action and kept state. An action that is not on offer is forbidden, and so
+  /// repeats the first that is.
   std::vector<Index> choose(const Actions& actions, Diagnostics& diagnostics) {
     const SizeLimits limits =
         size_limits(diagnostics.source().text().size(), kRowsPerByte, kEntriesPerByte);
@@ -77,17 +77,22 @@ class Reduction {
     require(rows, limits.rows, "rows");
     require_memory(static_cast<double>(rows), static_cast<double>(2 * rows));
     std::vector<Index> choices(count * target_);
+    data_.forbidden.resize(rows);
     for (std::size_t state = 0; state < target_; ++state) {
       const State& own = process_.states[kept_[state]];
       const auto of_choice = actions.of_choice.begin();
       const auto first = static_cast<Index>(
           std::min_element(of_choice + own.first_choice, of_choice + own.end_choice) - of_choice);
-      for (std::size_t action = 0; action < count; ++action)
+      for (std::size_t action = 0; action < count; ++action) {
         choices[action * target_ + state] = first;
+        data_.forbidden[action * states_ + state] = true;
+      }
       for (Index choice = own.first_choice; choice < own.end_choice; ++choice) {
         choices[std::size_t{of_choice[choice]} * target_ + state] = choice;
+        data_.forbidden[std::size_t{of_choice[choice]} * states_ + state] = false;
       }
     }
+    if (std::ranges::find(data_.forbidden, true) == data_.forbidden.end()) data_.forbidden.clear();
     std::size_t entries = rows - choices.size();
     for (const Index choice : choices) entries += process_.successors.row(choice).size();
     require(entries, limits.entries, "probabilities");
@@ -163,7 +168,9 @@ class Reduction {
     };
     arrival->largest = 1;
     for (std::size_t row = 0; row < data_.rewards.size(); ++row) {
-      arrival->varies.push_back(data_.rewards[row] != 0 && data_.transitions.row(row).size() > 1);
+      const bool offered = data_.forbidden.empty() || !data_.forbidden[row];
+      arrival->varies.push_back(offered && data_.rewards[row] != 0 &&
+                                data_.transitions.row(row).size() > 1);
     }
     data_.outcome_rewards = std::move(arrival);
   }

@@ -1,6 +1,7 @@
 #include "io/models/pomdp/expand.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -82,11 +83,22 @@ std::size_t Expander::resolve(const TableRow& row, Index state, Index columns) {
   return last;
 }
 
-SparseMatrix Expander::distributions(Table table, Keyword which) {
+std::vector<bool> Expander::forbidden_outright(const Table& rewards) const {
+  std::vector<bool> forbidden;
+  for (Index action = 0; action < preamble_.actions.size; ++action) {
+    for (Index state = 0; state < preamble_.states.size; ++state) {
+      forbidden.push_back(std::isinf(rewards.row(action, state).base().value));
+    }
+  }
+  if (std::ranges::find(forbidden, true) == forbidden.end()) forbidden.clear();
+  return forbidden;
+}
+
+SparseMatrix Expander::distributions(const Table& table, Keyword which,
+                                     const std::vector<bool>& spare) {
   const Index states = preamble_.states.size;
   const Index actions = preamble_.actions.size;
   const Index columns = which == Keyword::kTransition ? states : preamble_.observations.size;
-  table.index(actions, states);
   SparseMatrix matrix;
   const std::size_t rows = std::size_t{actions} * states;
   const std::size_t entries = count_entries(table, columns);
@@ -98,7 +110,8 @@ SparseMatrix Expander::distributions(Table table, Keyword which) {
     for (Index state = 0; state < states; ++state) {
       const TableRow row = table.row(action, state);
       const std::size_t offset = resolve(row, state, columns);
-      if (row.base().fill != Fill::kSpoilt && !renormalizer_.fix(resolved_, offset)) {
+      const bool spared = resolved_.empty() && !spare.empty() && spare[matrix.rows()];
+      if (!spared && row.base().fill != Fill::kSpoilt && !renormalizer_.fix(resolved_, offset)) {
         if (offset != 0) {
           report_sum(which, action, state, offset);
         } else if (missing++ == 0) {
@@ -112,6 +125,10 @@ SparseMatrix Expander::distributions(Table table, Keyword which) {
   return matrix;
 }
 
+std::string Expander::from_step() const {
+  return step_ == 0 ? "" : fmt::format(" at step {}", step_);
+}
+
 void Expander::report_missing(Keyword which, Index action, Index first_state, std::size_t count) {
   const bool transition = which == Keyword::kTransition;
   std::string states = "any state";
@@ -119,21 +136,40 @@ void Expander::report_missing(Keyword which, Index action, Index first_state, st
     states = preamble_.states.describe(first_state);
     if (count > 1) states += fmt::format(" and {}", counted(count - 1, "other state"));
   }
+  std::string advice;
+  if (transition) {
+    advice = fmt::format("; to forbid the action there, write 'R: {} : {} : * : * {}'",
+                         printable(preamble_.actions.word(action)),
+                         printable(preamble_.states.word(first_state)),
+                         preamble_.objective == Objective::kCost ? "inf" : "-inf");
+  }
   diagnostics_.error(
       preamble_.actions.declaration(action),
-      fmt::format("missing {} row{}: no {} probabilities are given for {} {} {}",
-                  transition ? 'T' : 'O', count == 1 ? "" : "s",
+      fmt::format("missing {} row{}{}: no {} probabilities are given for {} {} {}{}",
+                  transition ? 'T' : 'O', count == 1 ? "" : "s", from_step(),
                   transition ? "transition" : "observation", preamble_.actions.describe(action),
-                  transition ? "from" : "on reaching", states));
+                  transition ? "from" : "on reaching", states, advice));
 }
 
 void Expander::report_sum(Keyword which, Index action, Index state, std::size_t offset) {
   const bool transition = which == Keyword::kTransition;
   diagnostics_.error(
-      offset, fmt::format("the {} row for {} {} {}, last set here, sums to {:.7g}, not 1",
+      offset, fmt::format("the {} row for {} {} {}{}, last set here, sums to {:.7g}, not 1",
                           transition ? 'T' : 'O', preamble_.actions.describe(action),
                           transition ? "from" : "on reaching", preamble_.states.describe(state),
-                          sum(resolved_)));
+                          from_step(), sum(resolved_)));
+}
+
+/// The reward is in the file's units. It is not a number if its outcomes have both infinities.
+void Expander::check_infinite_reward(const TableRow& row, double reward) {
+  const double wrong = preamble_.objective == Objective::kCost ? -kInfinity : kInfinity;
+  if (reward == -wrong) return;
+  std::size_t offset = row.base().offset;
+  for (const auto layer : row.layers()) {
+    const auto cell = std::ranges::find(layer, wrong, &Cell::value);
+    if (cell != layer.end()) offset = cell->offset;
+  }
+  diagnostics_.fail(offset, step_reward_fault(wrong, preamble_.objective));
 }
 
 Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index reached,
@@ -160,7 +196,6 @@ Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index 
 
 void Expander::add_rewards(Table table, ModelData& data) {
   const Index states = preamble_.states.size;
-  table.index(preamble_.actions.size, states);
   std::vector<double>& rewards = data.rewards;
   rewards.resize(data.transitions.rows());
   OutcomeRewards outcomes{.varies = std::vector<bool>(rewards.size())};
@@ -176,8 +211,9 @@ void Expander::add_rewards(Table table, ModelData& data) {
     for (Index state = 0; state < states; ++state) {
       const TableRow row = table.row(action, state);
       double& reward = rewards[first + state];
-      if (row.cells() == 0) {
+      if (row.cells() == 0 || data.transitions.row(first + state).empty()) {
         reward = row.base().value;
+        if (!std::isfinite(reward)) check_infinite_reward(row, reward);
         continue;
       }
       const Cell* shared = row.has_cells_for_state() ? nullptr : &row.base();
@@ -192,7 +228,8 @@ void Expander::add_rewards(Table table, ModelData& data) {
         range.add(arrival.range);
         outcomes.by_observation = outcomes.by_observation || arrival.range.varies();
       }
-      if (!range.varies()) continue;
+      if (!std::isfinite(reward)) check_infinite_reward(row, reward);
+      if (!range.varies() || !std::isfinite(reward)) continue;
       outcomes.varies[first + state] = true;
       outcomes.largest = std::max(outcomes.largest, range.largest());
     }

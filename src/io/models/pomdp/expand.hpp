@@ -20,8 +20,16 @@ class Expander {
         renormalizer_(renormalizer),
         diagnostics_(diagnostics) {}
 
-  /// The rows of T or O. Reports those that are missing or do not sum to one.
-  SparseMatrix distributions(Table table, Keyword which);
+  /// Names this step in messages from now on.
+  void begin_step(Index step) { step_ = step; }
+
+  // Each of these takes a table that is indexed.
+
+  /// The rows that R forbids whatever the outcome; empty if there are none.
+  std::vector<bool> forbidden_outright(const Table& rewards) const;
+
+  /// The rows of T or O. Reports those that do not sum to one, unless they are empty and `spare`.
+  SparseMatrix distributions(const Table& table, Keyword which, const std::vector<bool>& spare);
 
   /// Gives a model that has all else its mean rewards, and those of single outcomes if they differ.
   void add_rewards(Table table, ModelData& data);
@@ -37,6 +45,8 @@ class Expander {
   std::size_t resolve(const TableRow& row, Index state, Index columns);
   void report_missing(Keyword which, Index action, Index first_state, std::size_t count);
   void report_sum(Keyword which, Index action, Index state, std::size_t offset);
+  std::string from_step() const;
+  void check_infinite_reward(const TableRow& row, double reward);
   ArrivalReward reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
 
   const Preamble& preamble_;
@@ -44,6 +54,7 @@ class Expander {
   SizeLimits limits_;
   Renormalizer& renormalizer_;
   Diagnostics& diagnostics_;
+  Index step_ = 0;
   std::size_t entries_spent_ = 0;
   std::size_t lookups_spent_ = 0;
   std::vector<Cell> cells_;

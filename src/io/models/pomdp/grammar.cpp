@@ -5,6 +5,7 @@
 
 #include <boost/spirit/home/x3.hpp>
 
+#include "io/models/values.hpp"
 #include "io/text/words.hpp"
 
 namespace pinch::pomdp {
@@ -18,7 +19,7 @@ struct Spelling {
   Keyword keyword;
 };
 
-constexpr std::array<Spelling, 10> kSpellings{{
+constexpr std::array<Spelling, 13> kSpellings{{
     {"T", "t", Keyword::kTransition},
     {"O", "o", Keyword::kEmission},
     {"R", "r", Keyword::kReward},
@@ -29,6 +30,9 @@ constexpr std::array<Spelling, 10> kSpellings{{
     {"actions", "actions", Keyword::kActions},
     {"observations", "observations", Keyword::kObservations},
     {"start", "start", Keyword::kStart},
+    {"horizon", "horizon", Keyword::kHorizon},
+    {"from-step", "from-step", Keyword::kFromStep},
+    {"terminal-values", "terminal-values", Keyword::kTerminalValues},
 }};
 
 /// One byte of a class. X3's own classes follow the locale and reject bytes beyond ASCII.
@@ -132,11 +136,16 @@ constexpr auto if_keyword(Test test) {
 constexpr auto kPlainWord = !(kWord >> ':') >> !(kStart >> kSubset >> ':') >> kWord;
 constexpr auto kListedWord = on(
     kPlainWord, [](State& state, std::string_view word) { state.statement.words.push_back(word); });
-constexpr auto kListedNumber = on(kNumber, [](State& state, std::string_view number) {
-  const std::uint32_t position = state.statement.numbers++;
-  const auto offset = static_cast<std::uint32_t>(number.data() - state.text);
-  if (state.value != 0) state.statement.nonzeros.push_back({position, offset, state.value});
+constexpr auto kInfiniteReward = on(kPlainWord, [](State& state, std::string_view word) {
+  state.value = to_infinity(word).value_or(0);
+  return state.value != 0 && state.statement.keyword == Keyword::kReward;
 });
+constexpr auto kListedNumber =
+    on(kNumber | kInfiniteReward, [](State& state, std::string_view number) {
+      const std::uint32_t position = state.statement.numbers++;
+      const auto offset = static_cast<std::uint32_t>(number.data() - state.text);
+      if (state.value != 0) state.statement.nonzeros.push_back({position, offset, state.value});
+    });
 constexpr auto kField =
     on(kWord, [](State& state, std::string_view word) { state.statement.fields.push_back(word); });
 constexpr auto kTableBody =

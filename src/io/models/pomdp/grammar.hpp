@@ -23,6 +23,9 @@ enum class Keyword {
   kStartInclude,
   kStartExclude,
   kEnd,
+  kHorizon,
+  kFromStep,
+  kTerminalValues,
   kUnknown,
   kMissing,  ///< Text that belongs to no statement.
 };

@@ -13,7 +13,7 @@ namespace {
 /// Says what is wrong with a name, if anything.
 std::string name_fault(std::string_view name) {
   if (!is_utf8(name)) return "is not UTF-8 text; save the file as UTF-8";
-  if (printable(name) != name || name.find("\u00A0") != std::string_view::npos) {
+  if (printable(name) != name || name.find(' ') != std::string_view::npos || name.find("\u00A0") != std::string_view::npos) {
     return "holds a control character or a space";
   }
   const std::size_t mark = name.find_first_of(",;:#*=\"()[]{}");
@@ -39,7 +39,8 @@ bool opens_line(const Source& source, std::string_view word) {
 bool looks_like_head(const Source& source, const std::vector<std::string_view>& words,
                      std::size_t at) {
   if (at == 0 || at + 1 == words.size() || words[at].size() == 1) return false;
-  return keyword_of(words[at]) != Keyword::kUnknown && opens_line(source, words[at]) &&
+  // The keywords of steps are not Cassandra's, and files use them as names.
+  return keyword_of(words[at]) < Keyword::kHorizon && opens_line(source, words[at]) &&
          (!opens_line(source, words[at + 1]) || to_number(words[at + 1]));
 }
 
@@ -63,6 +64,10 @@ std::string Items::unknown(std::string_view word) const {
     hint = fmt::format("; the {}s are numbered from 0 to {}", noun, size - 1);
   }
   return fmt::format("unknown {} {}{}", noun, quote(word), hint);
+}
+
+std::string Items::word(Index index) const {
+  return names.list().empty() ? std::to_string(index) : std::string(names.list()[index]);
 }
 
 std::string Items::describe(Index index) const {
@@ -91,24 +96,24 @@ void Preamble::declare(const Statement& statement) {
   }
 }
 
-bool Preamble::has_one_word(const Statement& statement, std::string_view wanted) {
+bool has_one_word(const Statement& statement, std::string_view wanted, Diagnostics& diagnostics) {
   const auto& words = statement.words;
   if (words.empty()) {
-    diagnostics_->error(statement.head,
-                        fmt::format("{} must be followed by {}", quote(statement.head), wanted));
+    diagnostics.error(statement.head,
+                      fmt::format("{} must be followed by {}", quote(statement.head), wanted));
   } else if (words.size() > 1) {
     const bool keyword = keyword_of(words[1]) != Keyword::kUnknown;
-    diagnostics_->error(words[1],
-                        keyword ? fmt::format("expected ':' after {}", quote(words[1]))
-                                : fmt::format("unexpected {}: {} takes only {}", quote(words[1]),
-                                              quote(statement.head), wanted));
+    diagnostics.error(words[1], keyword
+                                    ? fmt::format("expected ':' after {}", quote(words[1]))
+                                    : fmt::format("unexpected {}: {} takes only {}",
+                                                  quote(words[1]), quote(statement.head), wanted));
   }
   return words.size() == 1;
 }
 
 void Preamble::declare_discount(const Statement& statement) {
   discount_word = statement.head;
-  if (!has_one_word(statement, "one number from 0 to 1")) return;
+  if (!has_one_word(statement, "one number from 0 to 1", *diagnostics_)) return;
   discount_word = statement.words[0];
   const std::optional<double> value = to_number(discount_word);
   if (!value) return diagnostics_->error(discount_word, why_not_a_number(discount_word));
@@ -123,7 +128,7 @@ void Preamble::declare_discount(const Statement& statement) {
 }
 
 void Preamble::declare_values(const Statement& statement) {
-  if (!has_one_word(statement, "'reward' or 'cost'")) return;
+  if (!has_one_word(statement, "'reward' or 'cost'", *diagnostics_)) return;
   const std::string_view word = statement.words[0];
   const bool cost = is_keyword(word, "cost") || is_keyword(word, "costs");
   if (!cost && !is_keyword(word, "reward") && !is_keyword(word, "rewards")) {

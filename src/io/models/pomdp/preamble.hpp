@@ -25,6 +25,8 @@ struct Items {
   Index find(std::string_view word) const;
   /// The message for a word that was not found.
   std::string unknown(std::string_view word) const;
+  /// Its name or index, as a statement has it.
+  std::string word(Index index) const;
   /// Such as "state 'left'" or "state 3".
   std::string describe(Index index) const;
   /// Where the item was declared.
@@ -58,13 +60,15 @@ class Preamble {
   void declare_items(const Statement& statement, Items& items);
   void declare_count(std::string_view word, Items& items);
   void declare_names(const std::vector<std::string_view>& words, Items& items);
-  bool has_one_word(const Statement& statement, std::string_view wanted);
 
   Diagnostics* diagnostics_;
   SizeLimits limits_;
   bool values_declared_ = false;
   bool closed_ = false;
 };
+
+/// Reports an error unless the statement has just one word, which is to be what `wanted` says.
+bool has_one_word(const Statement& statement, std::string_view wanted, Diagnostics& diagnostics);
 
 /// Whether these words, on one line after `states:`, would declare exactly these names.
 bool reads_as_names(const std::vector<std::string_view>& words);

@@ -1,13 +1,16 @@
 #include "io/models/pomdp/reader.hpp"
 
 #include <array>
+#include <memory>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "io/models/pomdp/expand.hpp"
 #include "io/models/pomdp/start.hpp"
+#include "io/models/pomdp/step_lines.hpp"
 #include "io/models/pomdp/table_statement.hpp"
+#include "model/forbidden.hpp"
 
 namespace pinch::pomdp {
 namespace {
@@ -42,13 +45,22 @@ void reveal_states(ModelData& data) {
   }
 }
 
+/// The T, O and R statements that hold from some step on.
+struct Section {
+  Index step = 0;
+  Table transitions;
+  Table emissions;
+  Table rewards;
+};
+
 class PomdpReader {
  public:
   explicit PomdpReader(Diagnostics& diagnostics)
       : diagnostics_(diagnostics),
         source_(diagnostics.source()),
         limits_(size_limits(source_.text().size(), kRowsPerByte, kEntriesPerByte)),
-        preamble_(diagnostics, limits_) {}
+        preamble_(diagnostics, limits_),
+        step_lines_(diagnostics) {}
 
   ParsedModel read(const ReadOptions& options) {
     for_each_statement(source_.text(), [&](const Statement& statement) { visit(statement); });
@@ -60,8 +72,7 @@ class PomdpReader {
                          "before this, or give a `discount`");
     }
     preamble_.close(body);
-    ParsedModel parsed{expand()};
-    parsed.data.discount = options.discount.value_or(preamble_.discount.value_or(1));
+    ParsedModel parsed{expand(options.discount.value_or(preamble_.discount.value_or(1)))};
     if (preamble_.discount) parsed.discount_offset = source_.offset_of(preamble_.discount_word);
     return parsed;
   }
@@ -74,11 +85,11 @@ class PomdpReader {
     last_head_ = statement.head;
     switch (statement.keyword) {
       case Keyword::kTransition:
-        return add_to(transitions_, statement);
+        return add_to(sections_.back().transitions, statement);
       case Keyword::kEmission:
-        return add_to(emissions_, statement);
+        return add_to(sections_.back().emissions, statement);
       case Keyword::kReward:
-        return add_to(rewards_, statement);
+        return add_to(sections_.back().rewards, statement);
       case Keyword::kStart:
       case Keyword::kStartInclude:
       case Keyword::kStartExclude:
@@ -87,6 +98,12 @@ class PomdpReader {
         if (statement.words.empty()) diagnostics_.error(statement.head, "expected a state");
         end_states_.insert(end_states_.end(), statement.words.begin(), statement.words.end());
         return;
+      case Keyword::kHorizon:
+        return step_lines_.declare_horizon(statement);
+      case Keyword::kTerminalValues:
+        return step_lines_.declare_terminal_values(statement);
+      case Keyword::kFromStep:
+        return begin_section(statement);
       case Keyword::kUnknown:
         return refuse_keyword(statement.head);
       case Keyword::kMissing:
@@ -113,6 +130,13 @@ class PomdpReader {
                         "expected a line 'observations: ...' before the first T, O or R line");
     }
     add_statement(statement, preamble_, table, diagnostics_);
+  }
+
+  void begin_section(const Statement& statement) {
+    const Index step = step_lines_.from_step(statement).value_or(0);
+    if (step <= sections_.back().step) return;
+    sections_.push_back(
+        {step, Table::of_overrides(), Table::of_overrides(), Table::of_overrides()});
   }
 
   void keep_start(const Statement& statement) {
@@ -142,8 +166,8 @@ class PomdpReader {
                                                         ".pomdp format?"
                                                       : hint));
     // The statement may have been meant for either table.
-    override_rows(transitions_, kAll, kAll, Fill::kSpoilt);
-    override_rows(emissions_, kAll, kAll, Fill::kSpoilt);
+    override_rows(sections_.back().transitions, kAll, kAll, Fill::kSpoilt);
+    override_rows(sections_.back().emissions, kAll, kAll, Fill::kSpoilt);
   }
 
   void refuse_stray(std::string_view word) {
@@ -162,43 +186,85 @@ class PomdpReader {
         diagnostics_.error(word, preamble_.states.unknown(word));
         continue;
       }
-      override_rows(transitions_, kAll, state, Fill::kIdentity);
-      override_rows(rewards_, kAll, state, Fill::kValue);
+      override_rows(sections_[0].transitions, kAll, state, Fill::kIdentity);
+      override_rows(sections_[0].rewards, kAll, state, Fill::kValue);
     }
   }
 
-  ModelData expand() {
-    ModelData data{.states = preamble_.states.to_names(),
-                   .actions = preamble_.actions.to_names(),
-                   .observations = preamble_.observations.to_names(),
-                   .objective = preamble_.objective};
+  ModelData expand(double discount) {
+    ModelData shared{.states = preamble_.states.to_names(),
+                     .actions = preamble_.actions.to_names(),
+                     .observations = preamble_.observations.to_names(),
+                     .discount = discount,
+                     .objective = preamble_.objective};
     Renormalizer renormalizer;
-    data.start = read_start(start_, preamble_.states, renormalizer, diagnostics_);
+    shared.start = read_start(start_, preamble_.states, renormalizer, diagnostics_);
     end_episodes();
-    Expander expander(preamble_, data.start, limits_, renormalizer, diagnostics_);
-    data.transitions = expander.distributions(std::move(transitions_), Keyword::kTransition);
+    require_room_for_sections();
+    Expander expander(preamble_, shared.start, limits_, renormalizer, diagnostics_);
+    Section& current = sections_[0];
+    const Index actions = preamble_.actions.size;
+    for (Table* table : {&current.transitions, &current.emissions, &current.rewards}) {
+      table->index(actions, preamble_.states.size);
+    }
+    ModelData data = shared;
+    step_lines_.finish(data);
+    add_tables(expander, data);
+    for (Section& later : std::span(sections_).subspan(1)) {
+      current.step = later.step;
+      current.transitions.override_with(std::move(later.transitions), actions);
+      current.emissions.override_with(std::move(later.emissions), actions);
+      current.rewards.override_with(std::move(later.rewards), actions);
+      ModelData changed = shared;
+      add_tables(expander, changed);
+      data.changes.push_back({later.step, std::make_shared<const Model>(std::move(changed))});
+    }
+    renormalizer.report(diagnostics_);
+    return data;
+  }
+
+  /// Each change has its own lists of names, which the limit on probabilities does not see.
+  void require_room_for_sections() {
+    const std::size_t names =
+        std::size_t{preamble_.states.size} + preamble_.actions.size + preamble_.observations.size;
+    if ((sections_.size() - 1) * names <= limits_.entries) return;
+    diagnostics_.fail(0,
+                      fmt::format("the model is too large: {} changes of it pass the limit for a "
+                                  "file of this size",
+                                  sections_.size() - 1));
+  }
+
+  /// From the first section, into which the later ones are merged in turn.
+  void add_tables(Expander& expander, ModelData& data) {
+    Section& current = sections_[0];
+    // The last use of a table frees it, which lowers the peak of memory.
+    const bool last = current.step == sections_.back().step;
+    expander.begin_step(current.step);
+    const std::vector<bool> forbidden = expander.forbidden_outright(current.rewards);
+    data.transitions = expander.distributions(current.transitions, Keyword::kTransition, forbidden);
+    if (last) current.transitions = {};
     if (preamble_.fully_observed()) {
       reveal_states(data);
     } else {
-      data.emissions = expander.distributions(std::move(emissions_), Keyword::kEmission);
+      data.emissions = expander.distributions(
+          current.emissions, Keyword::kEmission,
+          spare_emissions(data.transitions, forbidden, preamble_.states.size));
     }
     diagnostics_.throw_errors();
-    renormalizer.report(diagnostics_);
-    expander.add_rewards(std::move(rewards_), data);
-    return data;
+    expander.add_rewards(last ? std::move(current.rewards) : Table(current.rewards), data);
+    mark_forbidden_actions(data);
   }
 
   Diagnostics& diagnostics_;
   const Source& source_;
   SizeLimits limits_;
   Preamble preamble_;
+  StepLines step_lines_;
   std::string_view first_use_;  ///< The head of the first statement after the preamble.
   std::string_view last_head_;
   std::optional<Statement> start_;
   std::vector<std::string_view> end_states_;
-  Table transitions_;
-  Table emissions_;
-  Table rewards_;
+  std::vector<Section> sections_{1};
 };
 
 }  // namespace

@@ -57,6 +57,12 @@ const Cell& TableRow::latest(Index column, Index observation, const Cell& fallba
   return *winner;
 }
 
+Table Table::of_overrides() {
+  Table table;
+  table.all_zero_ = false;
+  return table;
+}
+
 void Table::add(Index action, Index state, const Cell& cell) {
   // Files often start by setting to zero what is zero already.
   all_zero_ = all_zero_ && cell.value == 0 && cell.fill == Fill::kValue;
@@ -84,6 +90,19 @@ void Table::index(Index actions, Index states) {
     starts_[next] = static_cast<std::uint32_t>(out - cells_.data());
     begin = end;
   }
+}
+
+void Table::override_with(Table later, Index actions) {
+  if (later.added_.empty()) return;
+  added_ = std::move(later.added_);
+  for (std::size_t each = 0; each < bucket(actions, kAll); ++each) {
+    const Index action = static_cast<Index>(each / (states_ + 1)) - 1;
+    const Index state = static_cast<Index>(each % (states_ + 1)) - 1;
+    for (std::uint32_t cell = starts_[each]; cell < starts_[each + 1]; ++cell) {
+      added_.push_back({action, state, cells_[cell]});
+    }
+  }
+  index(actions, states_);
 }
 
 TableRow Table::row(Index action, Index state) const {

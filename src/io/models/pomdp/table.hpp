@@ -66,10 +66,16 @@ class TableRow {
 
 class Table {
  public:
+  /// For statements that are to override others, where even a zero counts.
+  static Table of_overrides();
+
   void add(Index action, Index state, const Cell& cell);
 
   /// Ends the adding. Takes time and memory in proportion to the cells and the rows.
   void index(Index actions, Index states);
+
+  /// Adds the cells of a table that is not indexed to one that is, and indexes it again.
+  void override_with(Table later, Index actions);
 
   TableRow row(Index action, Index state) const;
 

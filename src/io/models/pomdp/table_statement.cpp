@@ -77,7 +77,8 @@ class TableStatement {
   bool add_body() {
     const auto& words = statement_.words;
     if (!value_field_.empty()) {
-      const std::optional<double> value = to_number(value_field_);
+      std::optional<double> value = to_number(value_field_);
+      if (!value && is_reward()) value = to_infinity(value_field_);
       return value ? add_value(value_field_, *value) : add_fill(value_field_);
     }
     if (words.empty()) {
@@ -175,6 +176,7 @@ class TableStatement {
   }
 
   bool check_value(std::uint32_t where, double value) {
+    if (std::isinf(value)) return true;  // Its sign is judged once `values:` is known.
     const std::string fault = is_reward() ? reward_fault(value) : probability_fault(value);
     if (!fault.empty()) diagnostics_.error(where, fault);
     return fault.empty();

@@ -1,5 +1,7 @@
 #include "io/models/pomdp/writer.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "io/models/pomdp/preamble.hpp"
@@ -14,6 +16,10 @@ constexpr std::size_t kBytesPerLine = 50;  // Roughly.
 /// Always with a point and never with an exponent: other readers pass integers through 32 bits, and
 /// R's takes no exponents.
 void append_decimal(std::string& out, double value) {
+  if (std::isinf(value)) {
+    out += value < 0 ? "-inf" : "inf";
+    return;
+  }
   const std::size_t begin = out.size();
   append_fixed(out, value);
   if (out.find('.', begin) == std::string::npos) out += ".0";
@@ -45,9 +51,21 @@ class PomdpWriter {
     actions_ = declare("actions", data.actions);
     if (!mdp_) observations_ = declare("observations", data.observations);
     write_start();
+    write_ending();
     write_rows('T', data.transitions, states_);
     if (!mdp_) write_rows('O', data.emissions, observations_);
-    write_rewards();
+    write_rewards(model_);
+    for (const Change& change : data.changes) write_change(change);
+    if (mdp_ && std::ranges::any_of(model_.phases(), [](const Model* each) {
+          return rewards_by_observation(*each);
+        })) {
+      notes_.emplace_back("rewards are averaged, since an MDP has no observations");
+    }
+    if (!model_.ordinary()) {
+      notes_.emplace_back(
+          "other programs do not read infinite rewards or the lines about steps; for APPL, write "
+          "POMDPX");
+    }
     return std::move(notes_);
   }
 
@@ -77,6 +95,35 @@ class PomdpWriter {
     std::string chances;
     append_dense(chances, model_.start(), model_.states());
     sink_.print("start:{}", chances);
+  }
+
+  void write_ending() {
+    const ModelData& data = model_.data();
+    if (data.horizon) sink_.print("horizon: {}\n", *data.horizon);
+    if (data.terminal_values.empty()) return;
+    std::string values;
+    for (const double value : data.terminal_values)
+      append_decimal(values += ' ', model_.in_own_units(value));
+    sink_.print("terminal-values:{}\n", values);
+  }
+
+  /// Writes each table that differs afresh.
+  void write_change(const Change& change) {
+    const ModelData& before = model_.at_step(change.step - 1).data();
+    const ModelData& now = change.model->data();
+    sink_.print("\nfrom-step: {}\n", change.step);
+    if (now.transitions != before.transitions) {
+      sink_.print("T: * : * : * 0.0");
+      write_rows('T', now.transitions, states_);
+    }
+    if (now.emissions != before.emissions) {
+      sink_.print("O: * : * : * 0.0");
+      write_rows('O', now.emissions, observations_);
+    }
+    if (now.rewards != before.rewards || now.forbidden != before.forbidden || now.outcome_rewards ||
+        before.outcome_rewards) {
+      write_rewards(*change.model);
+    }
   }
 
   /// Such as `T: action : state`.
@@ -109,27 +156,27 @@ class PomdpWriter {
                        outcome.observation ? observations_[*outcome.observation] : "*");
   }
 
-  void write_rewards() {
+  void write_rewards(const Model& model) {
     // Other readers crash on a file without any reward.
     const std::string_view outcomes = mdp_ ? " : * " : " : * : * ";
     sink_.print("\nR: * : *{}0.0\n", outcomes);
-    const bool averaged = mdp_ && rewards_by_observation(model_);
-    if (averaged) notes_.emplace_back("rewards are averaged, since an MDP has no observations");
-    const std::vector<double>& rewards = model_.data().rewards;
+    const bool averaged = mdp_ && rewards_by_observation(model);
+    const std::vector<double>& rewards = model.data().rewards;
     sink_.records(
         rewards.size(), rewards.size() * kBytesPerLine, [&](std::string& out, std::size_t row) {
           const auto append = [&](std::string_view outcome, double reward) {
             append_head(out, 'R', row);
-            append_decimal(out += outcome, model_.in_own_units(reward));
+            append_decimal(out += outcome, model.in_own_units(reward));
             out += '\n';
           };
-          const auto action = static_cast<Index>(row / model_.states());
-          const auto state = static_cast<Index>(row % model_.states());
-          if (averaged || !reward_varies(model_.data(), action, state)) {
+          const auto action = static_cast<Index>(row / model.states());
+          const auto state = static_cast<Index>(row % model.states());
+          if (model.forbids(action, state)) return append(outcomes, -kInfinity);
+          if (averaged || !reward_varies(model.data(), action, state)) {
             if (rewards[row] != 0) append(outcomes, rewards[row]);
             return;
           }
-          for (const OutcomeReward& each : list_outcome_rewards(model_.data(), action, state)) {
+          for (const OutcomeReward& each : list_outcome_rewards(model.data(), action, state)) {
             append(outcome_fields(each), each.reward);
           }
         });

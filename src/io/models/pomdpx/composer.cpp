@@ -82,7 +82,11 @@ void Composer::append_entry(std::string& out, std::string_view instance,
                             std::span<const double> numbers) const {
   (out += "      <Entry><Instance>") += instance;
   out += in_rewards() ? "</Instance><ValueTable>" : "</Instance><ProbTable>";
-  append_shortest(out, numbers[0]);
+  if (numbers[0] == -kInfinity) {
+    out += "-Inf";  // As Julia writes a forbidden action.
+  } else {
+    append_shortest(out, numbers[0]);
+  }
   for (const double number : numbers.subspan(1)) append_shortest(out += ' ', number);
   out += in_rewards() ? "</ValueTable></Entry>\n" : "</ProbTable></Entry>\n";
 }

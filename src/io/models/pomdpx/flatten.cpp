@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/models/pomdpx/reward_tables.hpp"
+#include "model/forbidden.hpp"
 
 namespace pinch::pomdpx {
 namespace {
@@ -203,6 +204,7 @@ class Flattener {
       rewards.add_row(assignment_.values, data_);
     });
     data_.outcome_rewards = std::move(rewards).outcome_rewards();
+    mark_forbidden_actions(data_);
     return std::move(data_);
   }
 

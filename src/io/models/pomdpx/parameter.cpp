@@ -25,8 +25,13 @@ struct Context {
 
   template <typename Where>
   bool check_value(Where where, double value) const {
-    const std::string fault = builder.is_reward() ? reward_fault(value) : probability_fault(value);
+    const std::string fault = builder.is_reward() ? step_reward_fault(value, Objective::kReward) : probability_fault(value);
     return fault.empty() || refuse(where, fault);
+  }
+
+  std::optional<double> number(std::string_view word) const {
+    const std::optional<double> finite = to_number(word);
+    return finite || !builder.is_reward() ? finite : to_infinity(word);
   }
 
   double tidied(double value) const { return builder.is_reward() ? value : as_probability(value); }
@@ -76,7 +81,7 @@ class TableReader : Context {
     words_.clear();
     bool valid = true;
     document.for_each_word(table, [&](std::string_view word) {
-      if (const std::optional<double> value = to_number(word)) {
+      if (const std::optional<double> value = number(word)) {
         valid = valid && check_value(word, *value);
         numbers_.push_back(tidied(*value));
       } else if (words_.size() < 2) {
@@ -162,7 +167,8 @@ class DiagramReader : Context {
     const std::string_view kind = next.name();
     if (kind == "Node") return branch(next, depth);
     if (kind == "SubDAG") return shorthand(next, depth);
-    const double value = document.number(next);
+    const std::optional<double> plain = number(trimmed(next.child_value()));
+    const double value = plain ? *plain : document.number(next);
     if (check_value(next, value)) write(next, value);
   }
 

@@ -58,13 +58,13 @@ void RewardTables::add_row(std::vector<Index>& values, ModelData& data) {
   for (const Term& term : terms_) {
     RewardRange range;
     total += mean(term, values, data, range);
-    if (!range.varies()) continue;
+    if (!range.varies() || total == -kInfinity) continue;
     varies = true;
     outcomes_.largest = std::max(outcomes_.largest, range.largest());
     outcomes_.by_observation = outcomes_.by_observation || term.by_observation;
   }
   data.rewards.push_back(total);
-  outcomes_.varies.push_back(varies);
+  outcomes_.varies.push_back(varies && total > -kInfinity);
 }
 
 double RewardTables::mean(const Term& term, std::vector<Index>& values, const ModelData& data,

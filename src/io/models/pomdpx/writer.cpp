@@ -7,7 +7,9 @@
 #include "io/models/pomdpx/composer.hpp"
 #include "io/text/escape.hpp"
 #include "io/text/words.hpp"
+#include "model/ordinary_form.hpp"
 #include "model/outcome_rewards.hpp"
+#include "model/unroll.hpp"
 
 namespace pinch::pomdpx {
 namespace {
@@ -215,7 +217,8 @@ class PomdpxWriter {
     composer_.entry(has_visible_ && has_hidden_ ? "* * *" : "* *", {0});
     write_rows(model_.data().rewards.size(),
                [&](std::string& out, Index action, Index state, const std::string& instance) {
-                 const double reward = model_.reward(action, state);
+                 const double reward =
+                     model_.forbids(action, state) ? -kInfinity : model_.reward(action, state);
                  if (reward == 0 || (by_outcome && reward_varies(model_.data(), action, state)))
                    return;
                  append_entry(out, instance.substr(0, instance.size() - 1), reward);
@@ -260,10 +263,33 @@ class PomdpxWriter {
   bool has_hidden_;
 };
 
+/// The step becomes part of what the agent sees.
+Model unrolled_with_names(const Model& model, Index horizon) {
+  const ModelData& own = model.data();
+  ModelData data = unroll(model, horizon, own.terminal_values, model.discount());
+  std::vector<std::string> names;
+  names.reserve(data.states.size());
+  for (Index state = 0; state < data.states.size(); ++state) {
+    names.push_back(fmt::format("step{}-{}{}", state / model.states(),
+                                own.states.named() ? "" : "s", own.states[state % model.states()]));
+  }
+  data.states = Names(std::move(names));
+  return Model(std::move(data));
+}
+
 }  // namespace
 
 std::vector<std::string> write(const Model& model, TextSink& sink) {
-  return PomdpxWriter(model, sink, split_names(model)).write();
+  const std::optional<Index> horizon = model.data().horizon;
+  require_horizon_if_needed(model, horizon);
+  if (!horizon) return PomdpxWriter(model, sink, split_names(model)).write();
+  std::vector<std::string> notes = write(unrolled_with_names(model, *horizon), sink);
+  notes.push_back(
+      fmt::format("POMDPX has no steps, so the model is unrolled: each state has a copy for each "
+                  "of {}, and one "
+                  "for the end; rewards are means, and the last include any terminal values",
+                  counted(*horizon, "step")));
+  return notes;
 }
 
 }  // namespace pinch::pomdpx
