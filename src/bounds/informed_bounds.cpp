@@ -130,7 +130,7 @@ ActionValues qmdp_bound(const Model& model, std::optional<Index> horizon,
   std::vector<double> values = horizon ? last_values(model, terminal) : solve_mdp(model, precision);
   for (Index stage = 0; stage < horizon.value_or(1); ++stage) {
     if (stage > 0) values = best_by_state(bound.back());
-    bound.push_back(look_ahead(model, values));
+    bound.push_back(look_ahead(model.at_step(horizon.value_or(1) - 1 - stage), values));
   }
   return bound;
 }
@@ -145,11 +145,13 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
                     const Precision& precision) {
   ActionValues bound = std::move(qmdp);
   const SparseMatrix& transitions = model.data().transitions;
-  if (transitions.nonzeros() == transitions.rows()) return bound;  // Nothing to be told late.
+  // Certain moves leave nothing to be told late.
+  if (transitions.nonzeros() == transitions.rows() && !model.changes()) return bound;
   const auto stopped = [&] { return precision.stop && precision.stop(); };
   PerThread<RowTable::Outcomes> scratch;
   for (std::size_t stage = 1; stage < bound.size() && !stopped(); ++stage) {
-    informed_step(model, bound[stage - 1], best_by_state(bound[stage - 1]), 0, model.states(),
+    const Model& now = model.at_step(static_cast<Index>(bound.size() - 1 - stage));
+    informed_step(now, bound[stage - 1], best_by_state(bound[stage - 1]), 0, model.states(),
                   bound[stage], scratch, stopped);
   }
   if (finite || stopped()) return bound;
@@ -245,12 +247,13 @@ Policy blind_policy(const Model& model, std::optional<Index> horizon, const Prec
     }
     for (Index stage = 0; stage < policy.stages.size(); ++stage) {
       Node& node = policy.stages[stage].nodes[action];
+      const Model& now = model.at_step(horizon.value_or(1) - 1 - stage);
       node.action = action;
       if (!horizon || stage > 0) node.links = links_to(model, action);
       node.values.reserve(model.states());
       for (Index state = 0; state < model.states(); ++state) {
         node.values.push_back(
-            std::max(backed_up(model, action, state, values), policy.stages[stage].outside));
+            std::max(backed_up(now, action, state, values), policy.stages[stage].outside));
       }
       values = node.values;
     }

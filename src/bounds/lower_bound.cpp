@@ -75,11 +75,20 @@ double LowerBound::look_up(std::span<const Successor> successors, Index stage,
   return expected;
 }
 
+LowerBound::Workspace& LowerBound::workspace_at(Index stage, Workspace& workspace) const {
+  const Model& now = tables(stage);
+  if (&now == model_) return workspace;
+  std::unique_ptr<Workspace>& own = workspace.changed[&now];
+  if (!own) own = std::make_unique<Workspace>(now, *blocks_);
+  return *own;
+}
+
 double LowerBound::action_value(SparseView belief, Index stage, Index action,
                                 std::vector<Lookup>& lookups, Workspace& workspace) const {
   const double reward = immediate_value(belief, stage, action);
   if (next_stage(stage) == kNone) return reward;
-  const std::span<const Successor> successors = workspace.updater.successors(belief, action);
+  const std::span<const Successor> successors =
+      workspace_at(stage, workspace).updater.successors(belief, action);
   lookups.resize(successors.size());
   return reward + model_->discount() * look_up(successors, next_stage(stage), lookups, workspace);
 }
@@ -94,7 +103,7 @@ Node LowerBound::make_node(SparseView belief, Index stage, Index action,
     return node;
   }
   node.links.reserve(lookups.size());
-  for (const Successor& next : workspace.updater.successors(belief, action)) {
+  for (const Successor& next : workspace_at(stage, workspace).updater.successors(belief, action)) {
     node.links.push_back({next.observation, lookups[node.links.size()].best.node});
   }
 
@@ -102,10 +111,11 @@ Node LowerBound::make_node(SparseView belief, Index stage, Index action,
   // newest similar node is a better guess than a seed.
   const Region* known = region(stage, node.block);
   const Index similar = known == nullptr ? kNone : known->latest[action];
-  workspace.backup.complete(node, policy_.stages[next_stage(stage)], [&](Index observation) {
-    return similar == kNone ? lookups[0].best.node
-                            : policy_.stages[stage].nodes[similar].next(observation);
-  });
+  workspace_at(stage, workspace)
+      .backup.complete(node, policy_.stages[next_stage(stage)], [&](Index observation) {
+        return similar == kNone ? lookups[0].best.node
+                                : policy_.stages[stage].nodes[similar].next(observation);
+      });
   return node;
 }
 

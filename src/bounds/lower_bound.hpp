@@ -8,6 +8,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,7 @@ class LowerBound {
     Backup backup;
     VectorSet::Scratch scan;
     std::vector<VectorSet::Query> queries;
+    std::map<const Model*, std::unique_ptr<Workspace>> changed;  ///< See `workspace_at`.
   };
 
   /// `seed` is an earned controller whose nodes belong to `kWhole`, such as `blind_policy`; it sets
@@ -52,10 +54,18 @@ class LowerBound {
   double look_up(std::span<const Successor> successors, Index stage, std::span<Lookup> lookups,
                  Workspace& workspace) const;
 
+  /// The model whose tables hold at a stage.
+  const Model& tables(Index stage) const {
+    if (!model_->changes()) return *model_;
+    return model_->at_step(static_cast<Index>(policy_.stages.size()) - 1 - stage);
+  }
+  /// The workspace whose `updater` and `backup` use those tables.
+  Workspace& workspace_at(Index stage, Workspace& workspace) const;
+
   /// The action's reward; at the last step of a horizon, with the terminal values that follow.
   double immediate_value(SparseView belief, Index stage, Index action) const {
     return dot(belief,
-               next_stage(stage) == kNone ? node(action, 0).values : model_->rewards(action));
+               next_stage(stage) == kNone ? node(action, 0).values : tables(stage).rewards(action));
   }
 
   /// The value of an action at a belief. `lookups` gets or keeps one entry per successor.

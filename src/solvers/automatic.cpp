@@ -11,7 +11,6 @@
 #include "solvers/exact/exact_methods.hpp"
 #include "solvers/pinch/pinch.hpp"
 #include "solvers/shared/horizon.hpp"
-#include "solvers/shared/through_ordinary_form.hpp"
 
 namespace pinch {
 namespace {
@@ -72,17 +71,9 @@ Result search_around_exact_try(const Model& model, Run& run, std::uint64_t work)
   return std::move(*exact);
 }
 
-Result search_unrolled(const Model& model, Run& run) {
-  run.note("auto runs pinch");
-  Request request = run.request();
-  if (auto& seconds = request.limits.seconds) seconds = std::max(0.0, *seconds - run.seconds());
-  return run_on_ordinary_form(model, pinch_method(), std::move(request));
-}
-
 Result solve_automatically(const Model& model, Run& run) {
   const Request& request = run.request();
-  const bool needs_pinch =
-      request.certify || request.resume || (!model.changes() && negligible_tail(model, request));
+  const bool needs_pinch = request.certify || request.resume || negligible_tail(model, request);
   if (request.terminal_values.size() > 1 && !needs_pinch) return run_exact(model, run, {});
   if (needs_pinch) return run_pinch(model, run);
 
@@ -94,7 +85,6 @@ Result solve_automatically(const Model& model, Run& run) {
     if (request.on_progress) std::ranges::for_each(history, request.on_progress);
     return std::move(*exact);
   }
-  if (model.changes()) return search_unrolled(model, run);
   if (hurried) return run_pinch(model, run);
   return search_around_exact_try(model, run, kMillisecond * (request.horizon ? 1000 : 100));
 }
@@ -102,10 +92,8 @@ Result solve_automatically(const Model& model, Run& run) {
 }  // namespace
 
 Method automatic_method() {
-  MethodTraits traits = pinch_method().traits;
-  traits.changes = true;
   return {"auto", "The default: incprune where that is quick or needed, and otherwise pinch.",
-          traits, solve_automatically};
+          pinch_method().traits, solve_automatically};
 }
 
 }  // namespace pinch

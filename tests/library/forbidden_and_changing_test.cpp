@@ -142,8 +142,9 @@ void expect_optimal_for_horizon(const Model& model, const std::string& method) {
                 ThrowsMessage<InputError>(HasSubstr("no action")));
     return;
   }
-  const Result result = solve(model, find_method(method), {.limits = {.gap = 1e-7}});
   const MethodTraits traits = find_method(method).traits;
+  if (!traits.terminal_values && !model.data().terminal_values.empty()) return;
+  const Result result = solve(model, find_method(method), {.limits = {.gap = 1e-7}});
   EXPECT_LE(result.bounds.lower.value_or(best), best + 1e-9);
   EXPECT_GE(result.bounds.upper.value_or(best), best - 1e-9);
   if (traits.closes_gap) {
@@ -186,8 +187,25 @@ TEST(ChangingModels, MatchBruteForce) {
     SCOPED_TRACE(seed);
     const Model model =
         random_model_with(seed, {.changes = true, .horizon = 4, .discount = seed < 5 ? 1 : 0.7});
-    for (const char* method : {"auto", "pinch", "incprune", "qmdp", "blind"})
+    for (const char* method : {"auto", "pinch", "incprune", "qmdp", "fib", "blind", "baws"})
       expect_optimal_for_horizon(model, method);
+  }
+}
+
+TEST(ChangingModels, NoLongHorizonIsTakenForOneWithoutChanges) {
+  for (const char* discount : {"1", "0.5"}) {
+    const Model model = parse_model(std::string("discount: ") + discount + R"( horizon: 3000
+        states: left right actions: stay swap observations: nothing start: 0.9 0.1
+        T: stay identity T: swap 0 1 1 0 O: * uniform R: * : left 1
+        from-step: 2 R: * : left 0 R: * : right 2)",
+                                    "m")
+                            .model;
+    const double value = model.discount() == 1 ? 2 * 0.9 + 2998 * 1.8 : 1.5 * 0.9 + 0.5 * 1.8;
+    for (const char* method : {"auto", "pinch"}) {
+      const Bounds bounds = solve(model, find_method(method), {.limits = {.iterations = 3}}).bounds;
+      EXPECT_LE(bounds.lower, value + 1e-9) << method;
+      EXPECT_GE(bounds.upper, value - 1e-9) << method;
+    }
   }
 }
 

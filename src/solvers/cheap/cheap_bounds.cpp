@@ -65,21 +65,29 @@ Method baws_method() {
 Method blind_method() {
   return {"blind",
           "Lower bound from repeating the best single action.",
-          {.lower_bound = true, .horizon = true, .terminal_values = true},
+          {.lower_bound = true, .horizon = true, .terminal_values = true, .changes = true},
           solve_blind};
 }
 
 Method qmdp_method() {
   return {"qmdp",
           "Upper bound from full observability; its policy never gathers information.",
-          {.upper_bound = true, .horizon = true, .terminal_values = true, .undiscounted = true},
+          {.upper_bound = true,
+           .horizon = true,
+           .terminal_values = true,
+           .undiscounted = true,
+           .changes = true},
           solve_upper<StateSeen::kAtOnce>};
 }
 
 Method fib_method() {
   return {"fib",
           "The fast informed upper bound; tighter than qmdp, and nearly as quick.",
-          {.upper_bound = true, .horizon = true, .terminal_values = true, .undiscounted = true},
+          {.upper_bound = true,
+           .horizon = true,
+           .terminal_values = true,
+           .undiscounted = true,
+           .changes = true},
           solve_upper<StateSeen::kOneStepLate>};
 }
 

@@ -21,17 +21,21 @@ bool can_lose_track(const Model& model, Index state, BeliefUpdater& updater) {
 }
 
 std::vector<bool> find_certain_states(const Model& model) {
-  BeliefUpdater updater(model);
-  std::vector<bool> certain(model.states());
+  const std::vector<const Model*> phases = model.phases();
+  std::vector<bool> certain(model.states(), true);
   bool changed = false;
-  for (Index state = 0; state < model.states(); ++state) {
-    certain[state] = !can_lose_track(model, state, updater);
-    changed = changed || !certain[state];
+  for (const Model* phase : phases) {
+    BeliefUpdater updater(*phase);
+    for (Index state = 0; state < model.states(); ++state) {
+      certain[state] = certain[state] && !can_lose_track(*phase, state, updater);
+      changed = changed || !certain[state];
+    }
   }
+  const auto is_certain = [&](const Entry& next) -> bool { return certain[next.index]; };
   const auto update = [&](Index state) {
-    for (Index action = 0; certain[state] && action < model.actions(); ++action) {
-      for (const Entry& next : model.transitions(action, state)) {
-        if (certain[next.index]) continue;
+    for (const Model* phase : phases) {
+      for (Index action = 0; certain[state] && action < model.actions(); ++action) {
+        if (std::ranges::all_of(phase->transitions(action, state), is_certain)) continue;
         certain[state] = false;
         changed = true;
       }
@@ -184,7 +188,8 @@ void BeliefGraph::expand(
   choice.reward = lower.immediate_value(point.belief, point.stage, action);
   if (next_stage(point) == kNone) return;
 
-  const auto successors = workspace.lower.updater.successors(point.belief, action);
+  BeliefUpdater& updater = lower.workspace_at(point.stage, workspace.lower).updater;
+  const auto successors = updater.successors(point.belief, action);
   choice.lookups.resize(successors.size());
   lower.look_up(successors, next_stage(point), choice.lookups, workspace.lower);
   choice.edges.reserve(successors.size());

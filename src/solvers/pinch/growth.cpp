@@ -13,7 +13,9 @@ constexpr std::size_t kLightJobs = 256;
 }  // namespace
 
 SparseView Growth::successor(const Site& site) {
-  BeliefUpdater& updater = state_.workspaces.local().lower.updater;
+  const Index stage = graph_.point(site.point).stage;
+  BeliefUpdater& updater =
+      state_.lower->workspace_at(stage, state_.workspaces.local().lower).updater;
   const Index observation = choice(site).edges[site.edge].observation;
   return updater.successor(graph_.point(site.point).belief, site.action, observation).belief;
 }

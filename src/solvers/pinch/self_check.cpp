@@ -14,8 +14,8 @@ void require(bool holds, const char* what) {
 
 void check_vectors(const SearchState& state, double rounding) {
   const Policy policy = state.lower->policy();
-  Backup backup(state.model, state.blocks);
   for (Index stage = policy.finite ? 1 : 0; stage < policy.stages.size(); ++stage) {
+    Backup backup(state.lower->tables(stage), state.blocks);
     for (const Node& node : policy.stages[stage].nodes) {
       std::vector<double> earned(node.values.size());
       backup.values(node, policy.stages[stage_after(stage, policy.finite)], earned);
@@ -48,11 +48,12 @@ void check_invariants(SearchState& state) {
   const double rounding = 1e-10 * state.most_steps * largest;
   check_vectors(state, rounding);
 
-  BeliefUpdater updater(model);
+  LowerBound::Workspace workspace(model, state.blocks);
   for (Index id = 0; id < state.graph.size(); ++id) {
     const Point& point = state.graph.point(id);
     require(state.gap_at(id) >= -rounding, "a point's bounds cross");
     check_fit(state.graph, point.origin, point.belief);
+    BeliefUpdater& updater = state.lower->workspace_at(point.stage, workspace).updater;
     for (Index action = 0; action < point.choices.size(); ++action) {
       for (const Edge& edge : point.choices[action].edges) {
         check_fit(state.graph, edge.mixture,

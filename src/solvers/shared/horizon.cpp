@@ -23,7 +23,8 @@ void require_room_for_horizon(const Model& model, const Request& request, double
 }
 
 std::optional<double> negligible_tail(const Model& model, const Request& request) {
-  if (!request.horizon || model.discount() == 1 || request.certify || request.resume)
+  if (!request.horizon || model.discount() == 1 || model.changes() || request.certify ||
+      request.resume)
     return std::nullopt;
   const double weight = std::pow(model.discount(), *request.horizon);
   const double size = std::max(model.max_reward(), -model.min_reward()) / (1 - model.discount());
