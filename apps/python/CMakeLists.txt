@@ -46,8 +46,9 @@ endif()
 
 if(PINCH_TESTS)
   add_test(NAME python.pytest COMMAND ${Python_EXECUTABLE} -m pytest)
+  file(GLOB_RECURSE examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.py)
   add_test(NAME python.types COMMAND ${Python_EXECUTABLE} -m mypy --cache-dir ${PROJECT_BINARY_DIR}/mypy
-                                     --package pinch_pomdp)
+                                     ${package_dir} scripts/benchmark_python.py ${examples})
   set_tests_properties(python.pytest python.types PROPERTIES LABELS python TIMEOUT 300
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} ENVIRONMENT PYTHONPATH=${import_dir})
 endif()

@@ -86,13 +86,12 @@ class BoundAgent {
   }
 
   void set_state(const Typed<"dict[str, typing.Any]">& state) {
-    const auto count = [&](const char* field) {
-      std::int64_t value = 0;
-      if (!nb::try_cast(state[field], value)) value = -1;
-      return within<Index>(value, field, 0, kNone - 1);
+    const nb::tuple fields(from_package("_files", "agent_fields")(state));
+    const auto count = [&](std::size_t place, const char* name) {
+      return within<Index>(nb::cast<double>(fields[place]), name, 0, kNone - 1);
     };
-    Position position{to_belief(state["belief"], model()), count("step"), count("stream")};
-    for (const nb::handle event : state["history"]) {
+    Position position{to_belief(fields[0], model()), count(1, "step"), count(2, "stream")};
+    for (const nb::handle event : fields[3]) {
       position.history.emplace_back(to_index(event[0], model().data().actions, "action"),
                                     to_index(event[1], model().data().observations, "observation"));
     }
@@ -173,7 +172,7 @@ class BoundAgent {
   void advance(Index action, Index observation) {
     require_steps_left();
     if (step_ + 1 == player_.player.horizon) {
-      last_belief_ = update_belief(model(), session_->belief(), action, observation);
+      last_belief_ = update_belief(model().at_step(step_), session_->belief(), action, observation);
     } else {
       session_->observe(action, observation);
     }

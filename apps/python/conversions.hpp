@@ -50,6 +50,12 @@ using Reduced = Typed<"tuple[typing.Any, ...]">;  ///< What `__reduce__` returns
 /// Something that the package defines in Python, such as `("results", "Result")`.
 nb::object from_package(const char* module, const char* name);
 
+/// Calls Python's `dict`.
+template <typename... Arguments>
+nb::dict make_dict(Arguments&&... arguments) {
+  return nb::borrow<nb::dict>(nb::dict().type()(std::forward<Arguments>(arguments)...));
+}
+
 /// Pickles an object as the call of one of the module's functions, such as "Model._parse".
 Reduced as_call(const char* function, const nb::tuple& arguments,
                 const nb::dict& keywords = nb::dict());

@@ -44,4 +44,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_agents(module);
   bind_simulation(module);
   bind_solving(module);
+  bind_worlds(module);
 }

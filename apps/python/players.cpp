@@ -81,13 +81,12 @@ BoundPlayer planner(const SharedModel& model, const std::string& name, Count sim
 
   BoundPlayer bound{.model = model, .name = name};
   // The recipe also keeps alive whatever the rollouts use.
-  bound.recipe =
-      as_call("planner", nb::make_tuple(model, name),
-              nb::borrow<nb::dict>(nb::dict().type()(
-                  "simulations"_a = simulations, "step_time"_a = step_time, "depth"_a = depth,
-                  "particles"_a = particles, "setup"_a = setup, "leaf"_a = leaf,
-                  "rollout"_a = rollout, "exploration"_a = exploration, "widening"_a = widening,
-                  "scenarios"_a = scenarios, "regularization"_a = regularization)));
+  bound.recipe = as_call(
+      "planner", nb::make_tuple(model, name),
+      make_dict("simulations"_a = simulations, "step_time"_a = step_time, "depth"_a = depth,
+                "particles"_a = particles, "setup"_a = setup, "leaf"_a = leaf,
+                "rollout"_a = rollout, "exploration"_a = exploration, "widening"_a = widening,
+                "scenarios"_a = scenarios, "regularization"_a = regularization));
   options.interrupted = [flag = bound.interrupted] { return flag->load(); };
   run_job([&](const Interrupted&) { bound.player = Planners(*model, options).player(name); },
           {.on_interrupt = [&] { *bound.interrupted = true; }});

@@ -10,6 +10,7 @@
 #include "bindings.hpp"
 #include "common/default_seconds.hpp"
 #include "controllers/controller_search.hpp"
+#include "io/models/values.hpp"
 #include "io/text/limits.hpp"
 #include "job.hpp"
 #include "models.hpp"
@@ -83,7 +84,7 @@ using MethodOptions = Typed<"collections.abc.Mapping[str, float | str]">;
 Method configured_method(const std::string& name, const std::optional<MethodOptions>& options) {
   Method method = find_method(name);
   if (!options) return method;
-  for (const auto [option, value] : nb::borrow<nb::dict>(nb::dict().type()(*options))) {
+  for (const auto [option, value] : make_dict(*options)) {
     method.set(nb::str(nb::str(option).attr("replace")("_", "-")).c_str(), nb::str(value).c_str());
   }
   return method;
@@ -93,6 +94,14 @@ std::optional<double> seconds_allowed(std::optional<double> time_limit, const Me
   const auto seconds = within<double>(
       time_limit.value_or(method.traits.exact ? 0 : kDefaultSeconds), "time_limit", 0);
   return seconds == 0 || seconds == kInfinity ? std::nullopt : std::optional(seconds);
+}
+
+/// The programs' limits are for a whole process, of which Python's share is not the solve's.
+void limit_memory(Limits& limits, std::optional<double> megabytes) {
+  limits.host_bytes = resident_bytes();
+  const double host_megabytes = static_cast<double>(limits.host_bytes) / (1 << 20);
+  limits.memory_bytes = megabytes ? allowed_bytes(*megabytes + host_megabytes) - limits.host_bytes
+                                  : spare_bytes();
 }
 
 void add_vectors(Request& request, const Model& model,
@@ -118,7 +127,7 @@ void add_vectors(Request& request, const Model& model,
 
 void require_resumable(const Model& model, const Request& request) {
   const Policy& policy = request.resume->policy;
-  if ((policy.finite ? policy.stages.size() : 0) != request.horizon.value_or(0)) {
+  if ((policy.finite ? policy.stages.size() : 0) != request.horizon.value_or(model.data().horizon.value_or(0))) {
     throw InputError("`resume` was made for another horizon");
   }
   verify(model, *request.resume);
@@ -187,6 +196,8 @@ nb::object watch_solving(const SharedModel& model, const Method& method, Request
     request.on_progress = [&](const Progress& now) { trace.add(now); };
     solved = run_method(*model, method, request, most_nodes);
     trace.finish(solved->result);
+    constexpr std::size_t kWorthReturning = 32 << 20;
+    if (request.limits.used_bytes() > kWorthReturning) release_free_memory();
   };
   try {
     run_job(work, {threads, tick});
@@ -211,15 +222,13 @@ Typed<"pinch_pomdp.results.Result"> solve_model(
     const std::optional<StopHook>& stop) {
   const Method method = configured_method(method_name, options);
   Request request{
-      .horizon = within<Index>(horizon, "horizon", 1, 1e6), .seed = seed, .certify = certify};
+      .horizon = within<Index>(horizon, "horizon", 1, kLongestHorizon), .seed = seed, .certify = certify};
   Limits& limits = request.limits;
   limits.gap = within<double>(gap, "gap", 0);
   limits.relative_gap = within<double>(relative_gap, "relative_gap", 0);
   limits.seconds = seconds_allowed(time_limit, method);
   limits.iterations = within<std::int64_t>(max_iterations, "max_iterations", 1);
-  std::optional<double> megabytes = within<double>(memory_limit, "memory_limit", 1);
-  if (megabytes) *megabytes += static_cast<double>(resident_bytes() >> 20);
-  limits.memory_bytes = allowed_bytes(megabytes);
+  limit_memory(limits, within<double>(memory_limit, "memory_limit", 1));
   add_vectors(request, *model, terminal_values, beliefs);
   if (resume != nullptr) request.resume = resume->certificate;
   return watch_solving(model, method, std::move(request),
@@ -303,7 +312,7 @@ Args:
     time_limit: In seconds; by default 60, but none for exact methods. 0 means none.
     memory_limit: The megabytes that the solve may add; by default 80% of what is free.
     max_iterations: Stops after so many.
-    horizon: The number of decisions; by default they never end.
+    horizon: The number of decisions; by default the model's, or else they never end.
     terminal_values: What each state is worth after the last step; of several rows the best counts.
     beliefs: One in each row, for methods that work on a given set.
     max_nodes: Shrinks the policy to a controller of at most so many nodes.

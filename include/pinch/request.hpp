@@ -52,11 +52,15 @@ struct Limits {
   /// As a share of the larger of the bounds' sizes. With both gaps, reaching either is enough.
   std::optional<double> relative_gap;
   std::optional<double> seconds;
-  /// Held against `resident_bytes`, which counts the whole process and so other solves too.
-  std::optional<std::size_t> memory_bytes;
+  std::optional<std::size_t> memory_bytes;  ///< Held against `used_bytes`.
+  /// What the process holds for other purposes, such as its `resident_bytes` before the solve.
+  std::size_t host_bytes = 0;
   std::optional<std::int64_t> iterations;
   /// Polled from any thread; true cancels the run.
   std::function<bool()> interrupted;
+
+  /// What the process holds beyond `host_bytes`.
+  std::size_t used_bytes() const;
 };
 
 struct Request {

@@ -88,6 +88,11 @@ std::size_t usable_bytes() {
   return std::min({available_bytes(), control_group_bytes(), address_space_bytes() / 2}) / 10 * 8;
 }
 
+std::size_t spare_bytes() {
+  const std::size_t held = resident_bytes() / 10 * 8;
+  return std::max(usable_bytes(), held) - held;
+}
+
 std::size_t allowed_bytes(std::optional<double> megabytes) {
   if (!megabytes) return usable_bytes();
   const double bytes = std::min(*megabytes * (1 << 20), 0x1p62);

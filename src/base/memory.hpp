@@ -15,6 +15,9 @@ void release_free_memory();
 /// The limit for a run: what was asked, as far as the control group allows, or `usable_bytes`.
 std::size_t allowed_bytes(std::optional<double> megabytes);
 
+/// As `usable_bytes`, but beside what the process holds already.
+std::size_t spare_bytes();
+
 /// How much of a limit a solver may fill. It sees the limit only once it has passed it, and its
 /// result must then be written, so some is kept back. It is zero once a `MemoryReserve` is spent.
 std::size_t working_bytes(std::size_t limit);

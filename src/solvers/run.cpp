@@ -41,6 +41,8 @@ Bounds Bounds::in_own_units(const Model& model) const {
   return own;
 }
 
+std::size_t Limits::used_bytes() const { return std::max(resident_bytes(), host_bytes) - host_bytes; }
+
 Run::Run(const Model& model, Request request)
     : request_(std::move(request)),
       discount_(model.discount()),
@@ -131,7 +133,7 @@ void Run::reserve(std::size_t vectors, std::size_t values, double finishing_seco
 
 bool Run::fits(std::size_t bytes) const {
   const std::optional<std::size_t>& limit = request_.limits.memory_bytes;
-  return !limit || resident_bytes() + bytes <= working_bytes(*limit);
+  return !limit || request_.limits.used_bytes() + bytes <= working_bytes(*limit);
 }
 
 Result Run::finish(Policy policy, Bounds bounds, StopReason otherwise) const {

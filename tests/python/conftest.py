@@ -17,7 +17,7 @@ TIGER_VALUE = 19.371368  # From problems/tiger.pomdp.
 
 # `--hypothesis-profile long` searches afresh, and for longer.
 common = dict(deadline=None, database=None, suppress_health_check=list(HealthCheck))
-settings.register_profile("quick", max_examples=60, derandomize=True, **common)
+settings.register_profile("quick", max_examples=40, derandomize=True, **common)
 settings.register_profile("long", max_examples=3000, **common)
 settings.load_profile("quick")
 

@@ -51,9 +51,10 @@ def test_limits(hard):
     assert loose.stop_reason == "converged" and loose.gap <= 0.5 * loose.upper
 
 
-def test_the_memory_limit_leaves_out_the_host(tiger):
-    ballast = np.ones(20_000_000)
-    assert pinch.solve(tiger, memory_limit=20).stop_reason == "converged"
+def test_the_memory_limit_leaves_out_the_host(tiger, hard):
+    ballast = np.ones(10_000_000)
+    assert pinch.solve(tiger, memory_limit=20, certify=True).stop_reason == "converged"
+    assert pinch.solve(hard, gap=0, memory_limit=3.5).stop_reason == "memory_limit"
     del ballast
 
 

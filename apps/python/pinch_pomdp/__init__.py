@@ -23,6 +23,7 @@ from ._core import (
     solve,
 )
 from ._core import version as __version__
+from ._files import make_functions_picklable
 from .errors import (
     Error,
     InputError,
@@ -33,6 +34,9 @@ from .errors import (
     Refuted,
 )
 from .results import Estimate, Method, Progress, Result, Simulation, Stage
+
+make_functions_picklable()
+del make_functions_picklable
 
 __all__ = [
     "Agent",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,15 @@ class SparseMatrix(Protocol):
 
 
 Table: TypeAlias = ArrayLike | SparseMatrix | Sequence[ArrayLike | SparseMatrix]
+
+
+class Change(TypedDict, total=False):
+    """The arrays of a model that may change with the step."""
+
+    transitions: Table
+    observations: Table
+    rewards: Table
+    forbidden: ArrayLike
 
 
 @dataclass

@@ -1,6 +1,8 @@
-"""The formats of files, and pickling. A pickle holds the same text as a file, so it lasts."""
+"""The formats of files, and pickling. A policy is pickled as its file, so the pickle lasts."""
 
+import copyreg
 from collections.abc import Callable, Sequence
+from operator import attrgetter, index
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -34,15 +36,31 @@ def restore(kind: type[_core.Policy | _core.Certificate], text: bytes,
         return kind.read(path, model)
 
 
+def agent_fields(state: dict[str, Any]) -> tuple[Any, float, float, list[tuple[Any, Any]]]:
+    try:
+        return (state["belief"], float(index(state["step"])), float(index(state["stream"])),
+                [(action, observation) for action, observation in state["history"]])
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"this is not the `state` of an agent: {error!r}") from None
+
+
 def restore_agent(player: _core.Player, seed: int, state: dict[str, Any]) -> _core.Agent:
     agent = _core.Agent(player, state["belief"], seed=seed)
     agent.state = state
     return agent
 
 
+def compiled(name: str) -> Any:
+    """What the compiled half has under a dotted name."""
+    return attrgetter(name)(_core)
+
+
 def call(name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> object:
-    """Calls a compiled function by its dotted name, since pickle cannot refer to one."""
-    function: Any = _core
-    for part in name.split("."):
-        function = getattr(function, part)
-    return function(*arguments, **keywords)
+    return compiled(name)(*arguments, **keywords)
+
+
+def make_functions_picklable() -> None:
+    """For `pool.map(pinch.solve, models)`. These two types belong to this package alone."""
+    function, method = compiled("solve"), compiled("Model.update").__get__(object())
+    copyreg.pickle(type(function), lambda each: (compiled, (each.__qualname__,)))
+    copyreg.pickle(type(method), lambda each: (getattr, (each.__self__, each.__name__)))

@@ -4,13 +4,16 @@ The library checks the numbers themselves.
 """
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import permutations
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import CompressedRows, is_sparse, numbers
+from ._arrays import Change, CompressedRows, is_sparse, numbers
 from .errors import InputError
 
 Distributions = NDArray[np.float64] | CompressedRows
@@ -19,36 +22,95 @@ AXES = {
     "transitions": ("action", "state", "next state"),
     "observations": ("action", "next state", "observation"),
     "rewards": ("action", "state"),
+    "forbidden": ("action", "state"),
     "start": ("state",),
+    "terminal_values": ("state",),
 }
 SUM_TOLERANCE = 0.002
+
+
+@dataclass
+class Phase:
+    """The arrays that hold from a step on. None leaves an earlier one in place."""
+
+    step: int
+    transitions: Distributions | None = None
+    observations: Distributions | None = None
+    rewards: NDArray[np.float64] | None = None
 
 
 class Tables:
     """A model's arrays, of shapes that fit each other."""
 
-    def __init__(self, transitions: Any, observations: Any, rewards: Any, start: Any) -> None:
-        self.transitions, shape = distributions("transitions", transitions, None)
+    def __init__(self, first: Change, changes: Mapping[int, Change] | None, costs: bool) -> None:
+        transitions, shape = distributions("transitions", first["transitions"], None)
         require_shape("transitions", shape, square_shape(shape))
-        self.num_actions, self.num_states = actions, states = shape[:2]
-        self.observations, shape = distributions("observations", observations, states)
-        self.num_observations = shape[-1] if shape else 0
-        require_shape("observations", shape, (actions, states, None))
-        self.rewards = numbers("rewards", rewards)
-        require_shape("rewards", self.rewards.shape, (actions, states))
-        self.start = np.empty(0) if start is None else numbers("start", start)
-        if start is not None:
-            require_shape("start", self.start.shape, (states,))
+        self.num_actions, self.num_states = shape[:2]
+        observations, shape = distributions("observations", first["observations"], self.num_states)
+        require_shape("observations", shape, (self.num_actions, self.num_states, None))
+        self.num_observations = shape[2]
+
+        self.loss = np.inf if costs else -np.inf
+        self.by_action_and_state: dict[str, NDArray[np.float64]] = {}
+        self.phases = [Phase(0, transitions, observations, self.rewards("", first))]
+        self.phases += [self.phase(step, change) for step, change in in_order(changes or {})]
+
+    def phase(self, step: int, change: Change) -> Phase:
+        phase = Phase(step, rewards=self.rewards(f"changes[{step}].", change))
+        columns = {"transitions": self.num_states, "observations": self.num_observations}
+        for array, size in columns.items():
+            if change.get(array) is not None:
+                name = f"changes[{step}].{array}"
+                table, shape = distributions(name, change.get(array), self.num_states)
+                require_shape(name, shape, (self.num_actions, self.num_states, size))
+                setattr(phase, array, table)
+        return phase
+
+    def rewards(self, prefix: str, change: Change) -> NDArray[np.float64] | None:
+        """With the infinite loss by which the library knows a forbidden action."""
+        given = [array for array in ("rewards", "forbidden") if change.get(array) is not None]
+        latest = self.by_action_and_state
+        for array in given:
+            latest[array] = numbers(prefix + array, change.get(array))
+            require_shape(prefix + array, latest[array].shape, (self.num_actions, self.num_states))
+        if "forbidden" in given and not np.isin(latest["forbidden"], (0, 1)).all():
+            raise InputError(f"{prefix}forbidden must hold only True and False")
+        if not given:
+            return None
+        return np.where(latest.get("forbidden", 0), self.loss, latest["rewards"])
+
+    def by_state(self, name: str, value: Any) -> NDArray[np.float64]:
+        if value is None:
+            return np.empty(0)
+        array = numbers(name, value)
+        require_shape(name, array.shape, (self.num_states,))
+        return array
 
     def explain(self, message: str) -> str:
         """A message of the library in this package's words, with a guess at the cause."""
+        phase, prefix = self.phases[0], ""
+        if change := re.match(r"changes\[(\d+)\]\.", message):
+            phase = self.phases[int(change[1]) + 1]
+            prefix, message = f"changes[{phase.step}].", message[change.end():]
         message = re.sub("^emissions", "observations", message)
         message = re.sub(r"^(state|action|observation)s(\[\d+\]: the name)", r"\1_names\2", message)
-        miss = re.match(r"(transitions|observations)\S* sums to \S+ not 1", message)
-        if miss is None:
-            return message
-        name = miss[1]
-        return f"{miss[0]}; {sum_hint(name, getattr(self, name), self.num_actions)}"
+        if miss := re.match(r"(transitions|observations)\S* sums to (\S+), not 1", message):
+            hint = sum_hint(miss[1], getattr(phase, miss[1]), self.num_actions, miss[2] == "0")
+            message = f"{miss[0]}; {hint}"
+        return prefix + message
+
+
+def in_order(changes: Mapping[int, Change]) -> list[tuple[int, Change]]:
+    arrays = list(Change.__annotations__)
+    example = "as in {10: {'rewards': R}}"
+    if not isinstance(changes, Mapping):
+        raise InputError(f"changes must be a dict by step, {example}")
+    for step, change in changes.items():
+        if not isinstance(step, Integral) or not 0 < int(step) < 2**31:
+            raise InputError(f"changes must have steps from 1 as its keys, not {step!r}")
+        if not isinstance(change, Mapping) or not set(change) <= set(arrays):
+            raise InputError(f"changes[{step}] must be a dict of {', '.join(arrays)}, {example}")
+    return sorted((int(step), change) for step, change in changes.items())
 
 
 def distributions(name: str, value: Any,
@@ -119,23 +181,24 @@ def require_shape(name: str, shape: tuple[int, ...], wanted: tuple[int | None, .
 
     if fits(shape):
         return
+    array = name.rpartition(".")[2]
     axes = ", ".join(axis if size is None else f"{axis}: {size}"
-                     for axis, size in zip(AXES[name], wanted))
+                     for axis, size in zip(AXES[array], wanted))
     message = f"{name} has shape {shape}, but needs the axes ({axes})"
     if len(shape) == len(wanted):
         for order in permutations(range(len(shape))):
             if fits(tuple(shape[axis] for axis in order)):
                 raise InputError(f"{message}; if its axes are in another order, pass "
-                                 f"np.transpose({name}, {order})")
-    elif name == "rewards" and len(shape) == 3:
+                                 f"np.transpose({array}, {order})")
+    elif array == "rewards" and len(shape) == 3:
         message += ("; for rewards that depend on the next state, pass their means, "
                     "(transitions * rewards).sum(axis=2)")
-    elif name != "start" and len(shape) == len(wanted) - 1:
-        message += f"; if it is the same for every action, pass [{name}] * number_of_actions"
+    elif 0 < len(shape) == len(wanted) - 1:
+        message += f"; if it is the same for every action, pass [{array}] * number_of_actions"
     raise InputError(message)
 
 
-def sum_hint(name: str, table: Distributions, actions: int) -> str:
+def sum_hint(name: str, table: Distributions, actions: int, empty: bool) -> str:
     """Looks for an order of the axes in which the rows would sum to one."""
     def all_one(sums: NDArray[Any]) -> bool:
         return bool(np.all(np.abs(sums - 1) <= SUM_TOLERANCE))
@@ -154,4 +217,6 @@ def sum_hint(name: str, table: Distributions, actions: int) -> str:
                 if turned.shape[:2] == table.shape[:2] and all_one(turned.sum(axis=2)):
                     return (f"its axis {order[2]} does, so its axes seem to be swapped: pass "
                             f"np.transpose({name}, {order})")
+    if empty and name == "transitions":
+        return "an absorbing state must lead to itself, and an impossible action be `forbidden`"
     return f"its axes are ({', '.join(AXES[name])}), and the last must sum to one"

@@ -59,7 +59,8 @@ void Certifier::after_round(const std::function<Policy()>& policy) {
 double Certifier::seconds_needed() const {
   constexpr double kSecondsPerByte = 2e-9;  // To copy and write.
   const double growth = static_cast<double>(state_.graph.stored_beliefs()) / proven_points_;
-  return 1.5 * growth * proving_seconds_ + kSecondsPerByte * static_cast<double>(resident_bytes());
+  const auto bytes = static_cast<double>(state_.run.request().limits.used_bytes());
+  return 1.5 * growth * proving_seconds_ + kSecondsPerByte * bytes;
 }
 
 Certificate Certifier::proven_upper_half() {

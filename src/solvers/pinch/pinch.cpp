@@ -42,7 +42,7 @@ Result search_until_stopped(const Model& model, Run& run, SearchStart start,
     if (certify) {
       certifier.after_round([&] { return search.present_policy(); });
       search.reserve_ending(certifier.seconds_needed(), 0,
-                            resident_bytes());  // It copies nearly all.
+                            run.request().limits.used_bytes());  // It copies nearly all.
     } else {
       search.reserve_ending(0, sizeof(double));
     }
