@@ -13,6 +13,7 @@
 #include "io/models/values.hpp"
 #include "io/text/limits.hpp"
 #include "job.hpp"
+#include "model/ordinary_form.hpp"
 #include "models.hpp"
 #include "pinch/certificate.hpp"
 #include "pinch/solve.hpp"
@@ -127,7 +128,7 @@ void add_vectors(Request& request, const Model& model,
 
 void require_resumable(const Model& model, const Request& request) {
   const Policy& policy = request.resume->policy;
-  if ((policy.finite ? policy.stages.size() : 0) != request.horizon.value_or(model.data().horizon.value_or(0))) {
+  if ((policy.finite ? policy.stages.size() : 0) != request.horizon.value_or(0)) {
     throw InputError("`resume` was made for another horizon");
   }
   verify(model, *request.resume);
@@ -223,6 +224,7 @@ Typed<"pinch_pomdp.results.Result"> solve_model(
   const Method method = configured_method(method_name, options);
   Request request{
       .horizon = within<Index>(horizon, "horizon", 1, kLongestHorizon), .seed = seed, .certify = certify};
+  if (!horizon) request.horizon = model->data().horizon;
   Limits& limits = request.limits;
   limits.gap = within<double>(gap, "gap", 0);
   limits.relative_gap = within<double>(relative_gap, "relative_gap", 0);
@@ -231,6 +233,7 @@ Typed<"pinch_pomdp.results.Result"> solve_model(
   limit_memory(limits, within<double>(memory_limit, "memory_limit", 1));
   add_vectors(request, *model, terminal_values, beliefs);
   if (resume != nullptr) request.resume = resume->certificate;
+  if (const auto warning = dead_end_warning(*model, request.horizon)) warn({*warning});
   return watch_solving(model, method, std::move(request),
                        within<Index>(max_nodes, "max_nodes", 1, 1e6), threads, progress, stop);
 }

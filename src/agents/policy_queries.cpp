@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <optional>
 
 #include <fmt/format.h>
@@ -10,14 +11,66 @@
 #include "agents/vector_agent.hpp"
 #include "base/parallel.hpp"
 #include "kernels/batch_scan.hpp"
+#include "policy/forbidden_actions.hpp"
 
 namespace pinch {
+namespace {
+
+/// A scan of every vector at every state beats the tree, unless beliefs or vectors are sparse.
+bool worth_scanning(std::span<const double> beliefs, const Stage& stage, std::size_t states) {
+  constexpr std::size_t kSamples = 4;
+  const std::size_t count = beliefs.size() / states;
+  if (count < kSamples) return false;
+  std::size_t filled = 0;
+  for (std::size_t sample = 0; sample < kSamples; ++sample) {
+    const std::span belief = beliefs.subspan(sample * count / kSamples * states, states);
+    filled += states - std::ranges::count(belief, 0.0);
+  }
+  constexpr std::size_t kTreeCost = 16;  // For each state of a belief, beside the scan's.
+  if (filled * kTreeCost < kSamples * states) return false;
+
+  std::size_t stored = 0;
+  for (const Node& node : stage.nodes) stored += node.values.size();
+  const std::size_t cells = stage.nodes.size() * states;
+  constexpr std::size_t kFewVectors = 1024;  // Cheaper than sorting a belief into its blocks.
+  constexpr std::size_t kMostCells = 1 << 24;
+  return cells <= 2 * stored || (stage.nodes.size() <= kFewVectors && cells <= kMostCells);
+}
+
+BatchScan scan_of(const Stage& stage, const Blocks& blocks) {
+  std::vector<std::vector<double>> widened(stage.nodes.size());
+  std::vector<std::span<const double>> vectors;
+  for (const Node& node : stage.nodes) {
+    std::vector<double>& values = widened[vectors.size()];
+    for (const Index state : blocks.states(kWhole)) {
+      if (node.block != kWhole) values.push_back(value_at(node, state, blocks, stage.outside));
+    }
+    vectors.emplace_back(node.block == kWhole ? node.values : values);
+  }
+  return BatchScan(vectors);
+}
+
+}  // namespace
 
 struct PolicyQueries::Shared {
   const Model* model;
   std::shared_ptr<const Policy> policy;
   std::shared_ptr<const PolicyValues> values;  ///< Of alpha vectors.
   std::function<std::unique_ptr<Agent>()> make_agent;
+  bool has_rules = false;  ///< Whether actions can be forbidden, so that the best may not do.
+
+  /// The layout of a stage, which is kept until another is asked for.
+  std::shared_ptr<const BatchScan> scan(const Stage& stage) const {
+    const std::lock_guard lock(mutex_);
+    if (scanned_ != &stage) scan_ = std::make_shared<BatchScan>(scan_of(stage, policy->blocks));
+    scanned_ = &stage;
+    return scan_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable const Stage* scanned_ = nullptr;
+  mutable std::shared_ptr<const BatchScan> scan_;
 };
 
 /// What one thread needs. It trusts the beliefs.
@@ -26,14 +79,22 @@ class PolicyQueries::Worker {
   explicit Worker(const Shared& shared) : shared_(&shared) {}
 
   Index action(SparseView belief, Index step) {
-    if (!shared_->values) return agent_at(belief, step).act();
+    if (!shared_->values || shared_->has_rules) return agent_at(belief, step).act();
     const StageValue& stage = stage_value(step);
     return stage.stage().nodes[stage.best(belief, scratch_).node].action;
   }
 
   double value(SparseView belief, Index step) {
     const Model& model = *shared_->model;
-    if (shared_->values) return model.in_own_units(stage_value(step).best(belief, scratch_).value);
+    if (shared_->values) {
+      const StageValue& stage = stage_value(step);
+      Best best = stage.best(belief, scratch_);
+      if (shared_->has_rules) {
+        best = best_allowed_node(best, stage.stage(), belief, shared_->policy->blocks,
+                                 model.at_step(step));
+      }
+      return model.in_own_units(best.value);
+    }
     if (const auto* controller = std::get_if<StochasticController>(&shared_->policy->form)) {
       return model.in_own_units(best_node(*controller, belief).value);
     }
@@ -56,20 +117,18 @@ class PolicyQueries::Worker {
     const std::span beliefs = batch.beliefs.subspan(begin * states, (end - begin) * states);
     winners_.assign(end - begin, kNone);
     if (scan != nullptr) scan->find_winners(beliefs, winners_, scan_scratch_);
-    const std::vector<Node>& nodes =
-        shared_->policy->stages[stage_at_step(*shared_->policy, batch.step)].nodes;
+    const Stage& stage = shared_->policy->stages[stage_at_step(*shared_->policy, batch.step)];
     for (std::size_t row = begin; row < end; ++row) {
       const std::span belief = batch.beliefs.subspan(row * states, states);
       if (winners_[row - begin] == kNone) {
         answer_one(batch, row, checked(belief, row));
         continue;
       }
-      const Node& node = nodes[winners_[row - begin]];
+      const Node& node = stage.nodes[winners_[row - begin]];
       if (!batch.actions.empty()) batch.actions[row] = node.action;
       if (batch.values.empty()) continue;
-      double total = 0;
-      for (Index state = 0; state < states; ++state) total += belief[state] * node.values[state];
-      batch.values[row] = shared_->model->in_own_units(total);
+      batch.values[row] = shared_->model->in_own_units(
+          value_at(node, checked(belief, row), shared_->policy->blocks, stage.outside));
     }
   }
 
@@ -84,7 +143,7 @@ class PolicyQueries::Worker {
     }
     stage_at_step(*shared_->policy, step);
     if (!agent_) agent_ = shared_->make_agent();
-    agent_->resume(belief, shared_->policy->finite ? step : 0, Random(0));
+    agent_->resume(belief, step, Random(0));
     return *agent_;
   }
 
@@ -117,45 +176,22 @@ class PolicyQueries::Worker {
   BatchScan::Scratch scan_scratch_;
 };
 
-namespace {
-
-/// A scan of every vector at every state beats the tree, unless most beliefs are sparse.
-std::optional<BatchScan> scan_for(const BeliefBatch& batch, const Policy& policy, Index states) {
-  constexpr std::size_t kFewestBeliefs = 64;  // Laying the vectors out costs about as much.
-  const std::size_t count = batch.beliefs.size() / states;
-  const std::vector<Node>& nodes = policy.stages[stage_at_step(policy, batch.step)].nodes;
-  const auto whole = [](const Node& node) { return node.block == kWhole; };
-  if (count < kFewestBeliefs || !policy.has_vectors() || !batch.action_values.empty() ||
-      !std::ranges::all_of(nodes, whole)) {
-    return std::nullopt;
-  }
-  std::size_t filled = 0;
-  for (std::size_t sample = 0; sample < kFewestBeliefs; ++sample) {
-    const std::span belief = batch.beliefs.subspan(sample * count / kFewestBeliefs * states, states);
-    filled += states - std::ranges::count(belief, 0.0);
-  }
-  constexpr std::size_t kTreeCost = 16;  // For each state of a belief, beside the scan's.
-  if (filled * kTreeCost < kFewestBeliefs * states) return std::nullopt;
-  std::vector<std::span<const double>> vectors(nodes.size());
-  std::ranges::transform(nodes, vectors.begin(), &Node::values);
-  return BatchScan(vectors);
-}
-
-}  // namespace
-
 PolicyQueries::PolicyQueries(const Model& model, const std::shared_ptr<const Policy>& policy) {
-  Shared shared{&model, policy};
-  if (policy->has_vectors()) {
-    require_fit(*policy, model);
-    shared.values = std::make_shared<const PolicyValues>(policy);
-    shared.make_agent = [&model, values = shared.values] {
+  auto shared = std::make_unique<Shared>();
+  shared->model = &model;
+  shared->policy = policy;
+  shared->has_rules = model.has_forbidden_actions();
+  require_fit(*policy, model);
+  if (policy->has_vectors()) shared->values = std::make_shared<const PolicyValues>(policy);
+  if (policy->has_vectors() && !shared->has_rules) {
+    shared->make_agent = [&model, values = shared->values] {
       return make_vector_agent(model, values, false);
     };
   } else {
-    shared.make_agent = policy_player(model, policy).make_agent;
+    shared->make_agent = policy_player(model, policy).make_agent;
   }
-  shared_ = std::make_unique<const Shared>(std::move(shared));
-  worker_ = std::make_unique<Worker>(*shared_);
+  worker_ = std::make_unique<Worker>(*shared);
+  shared_ = std::move(shared);
 }
 
 PolicyQueries::~PolicyQueries() = default;
@@ -185,13 +221,17 @@ void PolicyQueries::answer(const BeliefBatch& batch) const {
       !fits(batch.values.size(), 1) || !fits(batch.action_values.size(), model.actions())) {
     throw InputError("a batch needs a number for each state of each belief, and room to match");
   }
-  const std::optional<BatchScan> scan = scan_for(batch, *shared_->policy, model.states());
+  const Policy& policy = *shared_->policy;
+  const Stage& stage = policy.stages[stage_at_step(policy, batch.step)];
+  const bool scans = policy.has_vectors() && !shared_->has_rules && batch.action_values.empty() &&
+                     worth_scanning(batch.beliefs, stage, model.states());
+  const std::shared_ptr<const BatchScan> scan = scans ? shared_->scan(stage) : nullptr;
   const std::size_t piece = std::clamp<std::size_t>(4096 / model.states() / 64 * 64, 64, 1024);
   PerThread<Worker> workers([&] { return Worker(*shared_); });
   parallel_for((count + piece - 1) / piece, 1, [&](std::size_t index) {
     if (batch.interrupted && batch.interrupted()) return;
     workers.local().answer(batch, index * piece, std::min(count, (index + 1) * piece),
-                           scan ? &*scan : nullptr);
+                           scan.get());
   });
 }
 

@@ -19,6 +19,8 @@ constexpr std::size_t kMostLanes = 16;
 constexpr hn::CappedTag<float, kMostLanes> kBatchFloats;
 using BatchFloats = hn::Vec<decltype(kBatchFloats)>;
 constexpr std::size_t kGroup = BatchScan::kGroup;
+/// States are taken in runs of so many, which fit the nearest cache and keep sums short.
+constexpr std::size_t kRun = 64;
 
 /// For each lane, the two least depths so far and the number of the least.
 struct Shallowest {
@@ -36,54 +38,83 @@ struct Shallowest {
   BatchFloats number;
 };
 
-/// The lanes whose masses, `stride` apart, are none negative and sum to one.
-HWY_INLINE auto plain_distributions(const float* masses, std::size_t states, std::size_t stride) {
+/// The lanes whose masses, `stride` apart, are none negative and sum to one. Clears those that are
+/// too small to count, since denormal floats are slow.
+HWY_INLINE auto plain_distributions(float* masses, std::size_t states, std::size_t stride) {
   BatchFloats total = Zero(kBatchFloats);
   BatchFloats lost = total;  // Kahan's correction, since there may be very many terms.
   BatchFloats lowest = total;
   for (std::size_t state = 0; state < states; ++state) {
-    const BatchFloats mass = LoadU(kBatchFloats, masses + state * stride);
+    const BatchFloats given = LoadU(kBatchFloats, masses + state * stride);
+    const BatchFloats mass = IfThenZeroElse(Lt(given, Set(kBatchFloats, 1e-25F)), given);
+    StoreU(mass, kBatchFloats, masses + state * stride);
     const BatchFloats term = Sub(mass, lost);
     const BatchFloats raised = Add(total, term);
     lost = Sub(Sub(raised, total), term);
     total = raised;
-    lowest = Min(lowest, CopySign(Set(kBatchFloats, 1), mass));  // Rounding to zero keeps a sign.
+    lowest = Min(lowest, CopySign(Set(kBatchFloats, 1), given));  // Rounding to zero keeps a sign.
   }
   return And(Lt(Abs(Sub(total, Set(kBatchFloats, 1))), Set(kBatchFloats, 5e-6F)),
              Ge(lowest, Zero(kBatchFloats)));
 }
 
-/// Scans two registers of beliefs, laid out by state, and stores each winner's number or -1.
-HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, const float* panel,
-                           float* winners) {
-  const std::size_t lanes = Lanes(kBatchFloats);
-  Shallowest best[2];
-  BatchFloats number = Zero(kBatchFloats);
-  for (const float* depth = depths.data(); depth != depths.data() + depths.size();) {
-    BatchFloats sums[kGroup][2];
+/// For a group of vectors, the dot products with two registers of beliefs.
+struct GroupSums {
+  HWY_INLINE GroupSums() {
     for (auto& pair : sums) pair[0] = pair[1] = Zero(kBatchFloats);
-    for (const float* masses = panel; masses != panel + 2 * lanes * states; masses += 2 * lanes) {
+  }
+
+  HWY_INLINE GroupSums(const float* depths, const float* masses, std::size_t states) : GroupSums() {
+    const std::size_t lanes = Lanes(kBatchFloats);
+    for (; states > 0; --states, masses += 2 * lanes) {
       const BatchFloats left = LoadU(kBatchFloats, masses);
       const BatchFloats right = LoadU(kBatchFloats, masses + lanes);
       for (auto& pair : sums) {
-        const BatchFloats factor = Set(kBatchFloats, *depth++);
-        pair[0] = MulAdd(factor, left, pair[0]);
-        pair[1] = MulAdd(factor, right, pair[1]);
+        const BatchFloats depth = Set(kBatchFloats, *depths++);
+        pair[0] = MulAdd(depth, left, pair[0]);
+        pair[1] = MulAdd(depth, right, pair[1]);
       }
     }
-    for (const auto& pair : sums) {
+  }
+
+  HWY_INLINE void add(const GroupSums& more) {
+    for (std::size_t member = 0; member < kGroup; ++member) {
+      sums[member][0] = Add(sums[member][0], more.sums[member][0]);
+      sums[member][1] = Add(sums[member][1], more.sums[member][1]);
+    }
+  }
+
+  BatchFloats sums[kGroup][2];
+};
+
+/// Scans two registers of beliefs, laid out by state, and stores each winner's number or -1.
+HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, float* panel,
+                           float* winners) {
+  const std::size_t lanes = Lanes(kBatchFloats);
+  const auto left_plain = plain_distributions(panel, states, 2 * lanes);
+  const auto right_plain = plain_distributions(panel + lanes, states, 2 * lanes);
+  Shallowest best[2];
+  BatchFloats number = Zero(kBatchFloats);
+  for (std::size_t first = 0; first < depths.size(); first += kGroup * states) {
+    GroupSums group(&depths[first], panel, std::min(kRun, states));
+    for (std::size_t state = kRun; state < states; state += kRun) {
+      group.add(GroupSums(&depths[first + kGroup * state], panel + 2 * lanes * state,
+                          std::min(kRun, states - state)));
+    }
+    for (const auto& pair : group.sums) {
       best[0].offer(pair[0], number);
       best[1].offer(pair[1], number);
       number = Add(number, Set(kBatchFloats, 1));
     }
   }
-  // Both sums may be off by a rounding for each term. The margin covers the doubles that would
-  // decide a close call, and what underflows.
-  const BatchFloats error = Set(kBatchFloats, 1 + 0x1p-23F * static_cast<float>(states + 4));
+  // Both sums may be off by a rounding for each term of a run, and for each run. The margin of one
+  // covers the doubles that would decide a close call, and what underflows.
+  const std::size_t roundings = std::min(kRun, states) + states / kRun + 4;
+  const BatchFloats error = Set(kBatchFloats, 1 + 0x1p-23F * static_cast<float>(roundings));
   for (std::size_t half = 0; half < 2; ++half) {
     const BatchFloats reach = MulAdd(best[half].least, error, Set(kBatchFloats, 1));
     const auto sure = And(Gt(best[half].second, reach),
-                          plain_distributions(panel + half * lanes, states, 2 * lanes));
+                          half == 0 ? left_plain : right_plain);
     StoreU(IfThenElse(sure, best[half].number, Set(kBatchFloats, -1)), kBatchFloats,
            winners + half * lanes);
   }
@@ -99,11 +130,14 @@ HWY_FLATTEN void find_winners(std::span<const float> depths, std::size_t states,
   for (std::size_t first = 0; first < winners.size(); first += width) {
     const std::size_t count = std::min(width, winners.size() - first);
     const double* rows = beliefs.data() + first * states;
-    for (std::size_t state = 0; state < states; ++state) {
+    for (std::size_t run = 0; run < states; run += kRun) {
+      const std::size_t length = std::min(kRun, states - run);
       for (std::size_t lane = 0; lane < count; ++lane) {
-        const double mass = rows[lane * states + state];
-        // Denormal floats would be slow, and are too small to count.
-        panel[state * width + lane] = static_cast<float>(std::abs(mass) < 1e-25 ? 0 * mass : mass);
+        const double* masses = rows + lane * states + run;
+        float* cell = panel + run * width + lane;
+        for (std::size_t state = 0; state < length; ++state) {
+          cell[state * width] = static_cast<float>(masses[state]);
+        }
       }
     }
     float numbers[2 * kMostLanes];

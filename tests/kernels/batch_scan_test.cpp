@@ -23,7 +23,7 @@ std::vector<Index> winners_of(const Vectors& vectors, const std::vector<double>&
 TEST(BatchScan, NamesTheBestVectorAtAnySizeAndScale) {
   Random random(1);
   for (Index round = 0; round < 60; ++round) {
-    const Index states = 1 + random.below(20);
+    const Index states = 1 + random.below(round % 10 == 0 ? 200 : 20);
     const double scale = std::pow(10, 60.0 * (round % 3) - 60);
     Vectors vectors(1 + round, std::vector<double>(states));
     for (std::vector<double>& values : vectors) {

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sparse
 from conftest import PROBLEMS, random_arrays
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
@@ -78,8 +78,10 @@ def test_any_text(place, length, insert):
 
 
 @pytest.mark.parametrize("suffix", ["pomdp", "pomdpx"])
-@given(names=st.lists(st.text("ab1-:#<&\"\n\0é", min_size=1, max_size=3), min_size=2, max_size=2,
+@given(names=st.lists(st.text("ab1 -*:#<&\"\n\0é", min_size=1, max_size=3), min_size=2, max_size=2,
                       unique=True))
+@example(names=["a b", "c"])
+@example(names=["*", "c"])
 def test_any_names_give_a_file_that_reads_back(tmp_path, suffix, names):
     model = pinch.Model(**random_arrays(0, 2, 2, 2), state_names=names, action_names=names,
                         observation_names=names)

@@ -14,6 +14,7 @@ discount: 0.9
 values: cost
 states: 2
 actions: 2
+start: uniform
 T: * identity
 R: 0 : 0 : * 1
 R: 1 : 1 : * 1
@@ -29,7 +30,7 @@ def test_gymnasiums_checker(path, observe):
 
 def test_a_policy_earns_its_value(costly_tiger):
     model = pinch.Model(**costly_tiger.to_arrays(), horizon=4, terminal_values=[-10, -10])
-    result = pinch.solve(costly_tiger, horizon=4, terminal_values=[-10, -10])
+    result = pinch.solve(model)
     environment = Environment(model, "belief")
     returns = np.zeros(3000)
     for episode in range(len(returns)):
@@ -55,7 +56,7 @@ def test_truncation_and_pickling(tiger):
 
 
 def test_the_first_observation_is_what_the_agent_sees():
-    model = pinch.Model.parse(SEEN_AT_ONCE.replace("T:", "start: uniform\nT:"))
+    model = pinch.Model.parse(SEEN_AT_ONCE)
     environment = Environment(model)
     starts = [environment.reset(seed=seed) for seed in range(10)]
     assert {(first - model.num_observations, info["state"]) for first, info in starts} == {

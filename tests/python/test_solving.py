@@ -54,6 +54,8 @@ def test_limits(hard):
 def test_the_memory_limit_leaves_out_the_host(tiger, hard):
     ballast = np.ones(10_000_000)
     assert pinch.solve(tiger, memory_limit=20, certify=True).stop_reason == "converged"
+    shrunk = pinch.solve(tiger, memory_limit=20, max_nodes=3)
+    assert shrunk.lower == pinch.solve(tiger, max_nodes=3).lower
     assert pinch.solve(hard, gap=0, memory_limit=3.5).stop_reason == "memory_limit"
     del ballast
 

@@ -47,6 +47,35 @@ def test_beliefs_follow_the_step(model):
         model.update(model.start, 0, 1)
 
 
+def brute_force(mass, step):
+    """The optimal value of a belief that is scaled by its probability."""
+    if step == 5:
+        return mass @ TERMINAL
+    transitions, observations, rewards = arrays_at(step)
+    return max(mass @ rewards[action] + 0.9 * sum(
+        brute_force(mass @ transitions[action] * seen, step + 1) for seen in observations[action].T)
+        for action in range(2) if step >= 2 or not mass @ FORBIDDEN[action])
+
+
+def test_solving_and_playing_match_brute_force(model):
+    result = pinch.solve(model, gap=1e-7)
+    best = brute_force(model.start, 0)
+    assert (result.lower, result.upper) == pytest.approx((best, best), abs=1e-6)
+    policy = pickle.loads(pickle.dumps(result.policy))
+    assert policy.value([model.start] * 9) == pytest.approx([best] * 9, abs=1e-6)
+    assert policy.action_values(model.start) == pytest.approx([best, -np.inf], abs=1e-6)
+    agent = pinch.Agent(policy)
+    for step in range(5):
+        action = agent.action()
+        assert action == policy.action(agent.belief, step)
+        expected = model.update(agent.belief, action, 1, step)
+        agent.observe(action, 1)
+        agent = pickle.loads(pickle.dumps(agent))
+        assert_allclose(agent.belief, expected)
+    score = pinch.simulate(model, policy, 300)
+    assert score.mean == pytest.approx(best, abs=1e-6 + 4 * score.standard_error)
+
+
 @pytest.mark.parametrize("change, message", [
     ({"changes": {7: {"rewards": np.zeros((3, 2))}}}, r"changes\[7\].rewards has shape \(3, 2\)"),
     ({"changes": {7: {"observations": np.ones((2, 3, 2))}}},

@@ -253,6 +253,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     }
     // A run that has met its memory limit frees far more than a small controller takes.
     if (result.stop_reason != StopReason::kMemoryLimit) rest.memory_bytes = memory;
+    rest.host_bytes = judge.request().limits.host_bytes;
     Run run(model, {.limits = std::move(rest), .on_decision = judge.request().on_decision});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.05 * run.request().limits.seconds.value_or(0));
