@@ -29,8 +29,9 @@ target_link_libraries(python_module PRIVATE pinch)
 set_target_properties(python_module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package_dir})
 target_compile_options(nanobind-static PRIVATE -w)
 # A clean build of either is mostly the parsing of the same headers.
-set_target_properties(python_module nanobind-static PROPERTIES
-                      UNITY_BUILD ${PINCH_PRECOMPILE} UNITY_BUILD_BATCH_SIZE 0)
+if(PINCH_PRECOMPILE OR SKBUILD)
+  set_target_properties(python_module nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 nanobind_add_stub(python MODULE pinch_pomdp._core OUTPUT ${package_dir}/_core.pyi
                   MARKER_FILE ${package_dir}/py.typed PYTHON_PATH ${import_dir} DEPENDS python_module)

@@ -54,7 +54,8 @@ void write(const Model& model, const std::filesystem::path& path,
 }
 
 Reduced reduce(nb::pointer_and_handle<Model> self) {
-  if (!nb::hasattr(self.h, "_source")) return as_call("Model", nb::tuple(), pickled_arrays(*self.p));
+  if (!nb::hasattr(self.h, "_source"))
+    return as_call("Model", nb::tuple(), pickled_arrays(*self.p));
   return as_call("Model._parse", nb::tuple(self.h.attr("_source")));
 }
 
@@ -95,9 +96,10 @@ Typed<"numpy.typing.NDArray[numpy.bool_]"> allowed_actions(const Model& model,
 
 std::string describe_model(const Model& model) {
   const ModelData& data = model.data();
-  std::string text = fmt::format("<Model: {}, {}, {}, discount {}", counted(model.states(), "state"),
-                                 counted(model.actions(), "action"),
-                                 counted(model.observations(), "observation"), model.discount());
+  std::string text =
+      fmt::format("<Model: {}, {}, {}, discount {}", counted(model.states(), "state"),
+                  counted(model.actions(), "action"), counted(model.observations(), "observation"),
+                  model.discount());
   if (data.objective == Objective::kCost) text += ", costs";
   if (data.horizon) text += fmt::format(", horizon {}", *data.horizon);
   if (model.changes()) text += fmt::format(", {}", counted(data.changes.size(), "change"));
@@ -111,11 +113,16 @@ bool discount_overridden(const SharedModel& model) {
   return !source.is_none() && !source[2].is_none();
 }
 
+bool answers_property(const SharedModel& model) {
+  const nb::object source = nb::getattr(nb::cast(model), "_source", nb::none());
+  return !source.is_none() && !nb::cast<std::string>(source[3]).empty();
+}
+
 void bind_models(nb::module_& module) {
   nb::class_<Model> type(module, "Model", nb::dynamic_attr(), nb::is_final(),
                          "A POMDP. It never changes, and any number of threads may use it.");
   bind_model_arrays(type);
-  type      .def_static("read", read, "path"_a, nb::kw_only(), "discount"_a = nb::none(),
+  type.def_static("read", read, "path"_a, nb::kw_only(), "discount"_a = nb::none(),
                   "property"_a = "", R"(Reads a .pomdp, POMDPX or DRN file, plain or gzipped.
 
 `discount` replaces the file's. A DRN model needs a `property`, such as 'Pmax=? [ F "goal" ]'.)")

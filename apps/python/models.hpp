@@ -14,4 +14,7 @@ nb::dict pickled_arrays(const Model& model);
 /// Whether it was read with a discount in place of its file's, as policies and certificates state.
 bool discount_overridden(const SharedModel& model);
 
+/// Whether it was read from a DRN file.
+bool answers_property(const SharedModel& model);
+
 }  // namespace pinch::python

@@ -101,8 +101,8 @@ std::optional<double> seconds_allowed(std::optional<double> time_limit, const Me
 void limit_memory(Limits& limits, std::optional<double> megabytes) {
   limits.host_bytes = resident_bytes();
   const double host_megabytes = static_cast<double>(limits.host_bytes) / (1 << 20);
-  limits.memory_bytes = megabytes ? allowed_bytes(*megabytes + host_megabytes) - limits.host_bytes
-                                  : spare_bytes();
+  limits.memory_bytes =
+      megabytes ? allowed_bytes(*megabytes + host_megabytes) - limits.host_bytes : spare_bytes();
 }
 
 void add_vectors(Request& request, const Model& model,
@@ -124,6 +124,14 @@ void add_vectors(Request& request, const Model& model,
       request.beliefs.push_back(to_sparse(rows[row]));
     }
   }
+}
+
+void warn_of_dead_ends(const SharedModel& model, std::optional<Index> horizon) {
+  // Each state of a DRN model offers something, and those that look alike offer the same.
+  if (!model->has_forbidden_actions() || answers_property(model)) return;
+  std::optional<std::string> warning;
+  run_job([&](const Interrupted&) { warning = dead_end_warning(*model, horizon); });
+  if (warning) warn({*warning});
 }
 
 void require_resumable(const Model& model, const Request& request) {
@@ -222,8 +230,9 @@ Typed<"pinch_pomdp.results.Result"> solve_model(
     std::uint64_t seed, std::int64_t threads, const std::optional<ProgressHook>& progress,
     const std::optional<StopHook>& stop) {
   const Method method = configured_method(method_name, options);
-  Request request{
-      .horizon = within<Index>(horizon, "horizon", 1, kLongestHorizon), .seed = seed, .certify = certify};
+  Request request{.horizon = within<Index>(horizon, "horizon", 1, kLongestHorizon),
+                  .seed = seed,
+                  .certify = certify};
   if (!horizon) request.horizon = model->data().horizon;
   Limits& limits = request.limits;
   limits.gap = within<double>(gap, "gap", 0);
@@ -233,7 +242,7 @@ Typed<"pinch_pomdp.results.Result"> solve_model(
   limit_memory(limits, within<double>(memory_limit, "memory_limit", 1));
   add_vectors(request, *model, terminal_values, beliefs);
   if (resume != nullptr) request.resume = resume->certificate;
-  if (const auto warning = dead_end_warning(*model, request.horizon)) warn({*warning});
+  warn_of_dead_ends(model, request.horizon);
   return watch_solving(model, method, std::move(request),
                        within<Index>(max_nodes, "max_nodes", 1, 1e6), threads, progress, stop);
 }
