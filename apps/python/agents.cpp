@@ -70,6 +70,17 @@ class BoundAgent {
     advance(taken, seen);
   }
 
+  void observe_nothing(const NameOrIndex& action) {
+    const Index taken = to_index(action, model().data().actions, "action");
+    start_afresh([&] { session_->observe_nothing(taken); });
+  }
+
+  void observe_afresh(const NameOrIndex& action, const NameOrIndex& observation) {
+    const Index taken = to_index(action, model().data().actions, "action");
+    const Index seen = to_index(observation, model().data().observations, "observation");
+    start_afresh([&] { session_->observe_afresh(taken, seen); });
+  }
+
   Typed<"dict[str, typing.Any]"> state() {
     const Turn turn(busy_);
     nb::list history;
@@ -118,7 +129,8 @@ class BoundAgent {
   class Turn {
    public:
     explicit Turn(bool& busy) : busy_(&busy) {
-      if (std::exchange(busy, true)) throw InputError("the agent is busy; give each thread its own");
+      if (std::exchange(busy, true))
+        throw InputError("the agent is busy; give each thread its own");
     }
     ~Turn() { *busy_ = false; }
 
@@ -146,6 +158,17 @@ class BoundAgent {
     *player_.interrupted = false;
     run_job([&](const Interrupted&) { work(); },
             {.on_interrupt = [&] { *player_.interrupted = true; }});
+  }
+
+  /// The belief that the step leaves is where a saved state starts from.
+  void start_afresh(const std::function<void()>& take_step) {
+    {
+      const Turn turn(busy_);
+      require_steps_left();
+      take_step();
+    }
+    const SparseView belief = session_->belief();
+    move_to({Belief(belief.begin(), belief.end()), step_ + 1, origin_.stream + 1});
   }
 
   void move_to(Position position) {
@@ -204,8 +227,13 @@ void bind_agents(nb::module_& module) {
       .def("action", &BoundAgent::action, "What to do now. It stays the same until `observe`.")
       .def("action_values", &BoundAgent::action_values,
            "What each action is worth now; NaN for one that the player has no view of.")
-      .def("observe", &BoundAgent::observe, "action"_a, "observation"_a,
-           "Moves on by a step. An impossible observation raises `InputError`, and changes nothing.")
+      .def(
+          "observe", &BoundAgent::observe, "action"_a, "observation"_a,
+          "Moves on by a step. An impossible observation raises `InputError`, and changes nothing.")
+      .def("observe_nothing", &BoundAgent::observe_nothing, "action"_a,
+           "Moves on by the action alone, where the observation was lost or is not believed.")
+      .def("observe_afresh", &BoundAgent::observe_afresh, "action"_a, "observation"_a,
+           "Forgets the past, and weighs every state by its chance of giving this observation.")
       .def("reset", &BoundAgent::reset, "belief"_a = nb::none(), "Begins another episode.")
       .def_prop_rw("belief", &BoundAgent::belief, &BoundAgent::set_belief,
                    "A copy of the present belief. Setting it keeps the step.")

@@ -10,6 +10,7 @@ void bind_policies(nb::module_& module);
 void bind_players(nb::module_& module);
 void bind_agents(nb::module_& module);
 void bind_simulation(nb::module_& module);
+void bind_explaining(nb::module_& module);
 void bind_solving(nb::module_& module);
 void bind_worlds(nb::module_& module);
 

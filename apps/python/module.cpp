@@ -43,6 +43,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_players(module);
   bind_agents(module);
   bind_simulation(module);
+  bind_explaining(module);
   bind_solving(module);
   bind_worlds(module);
 }

@@ -32,7 +32,7 @@ void require_portable(const BoundPolicy& policy, const Model& model) {
 
 BoundPlayer follow(nb::handle_t<BoundPolicy> object, const std::string& way) {
   const auto& policy = nb::cast<const BoundPolicy&>(object);
-  const auto play = static_cast<Play>(one_of(kPlayWords, way, "play"));
+  const auto play = to_play(way);
   BoundPlayer bound{.model = policy.model()};
   bound.player = play == Play::kVector ? policy.usual_player()
                                        : policy_player(*bound.model, policy.policy(), play);
@@ -94,6 +94,8 @@ BoundPlayer planner(const SharedModel& model, const std::string& name, Count sim
 }
 
 }  // namespace
+
+Play to_play(std::string_view word) { return static_cast<Play>(one_of(kPlayWords, word, "play")); }
 
 BoundPlayer to_player(nb::handle policy_or_player, const SharedModel& model) {
   if (nb::isinstance<BoundPlayer>(policy_or_player)) {

@@ -20,6 +20,9 @@ struct BoundPlayer {
   std::shared_ptr<std::atomic<bool>> interrupted = std::make_shared<std::atomic<bool>>(false);
 };
 
+/// Throws an `InputError` that lists the words.
+Play to_play(std::string_view word);
+
 using PolicyOrPlayer = Typed<"pinch_pomdp._core.Policy | pinch_pomdp._core.Player">;
 
 /// A policy is played in its usual way. Throws an `InputError` if either is of no use in the given

@@ -61,6 +61,7 @@ Explanation explain(const Model& model, const std::shared_ptr<const Policy>& pol
 
   Explanation explanation;
   explanation.play = player.controller ? Play::kController : play;
+  if (std::holds_alternative<LookaheadValues>(policy->form)) explanation.play = Play::kLookahead;
   explanation.nodes = nodes_in_use(model, *policy, play);
   explanation.horizon = horizon_of(model, player);
   explanation.other_terminal_values = has_own_terminal_values(model, *policy);

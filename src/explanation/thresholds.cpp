@@ -42,6 +42,12 @@ std::vector<StatePair> doubted_pairs(const World& world) {
       if (states.size() == 2) pairs.push_back({states[0], states[1]});
     }
   }
+  // A first belief may span blocks.
+  for (const Root& root : model.roots()) {
+    if (root.belief.size() == 2) pairs.push_back({root.belief[0].index, root.belief[1].index});
+  }
+  std::ranges::sort(pairs);
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   return pairs;
 }
 

@@ -126,6 +126,57 @@ TEST(Explanation, ThresholdsGiveTheAgentsActionAtEachStepAndVisibleState) {
   }
 }
 
+TEST(Explanation, AForbiddenActionGetsOnlyTheCornerThatAllowsIt) {
+  const Model model = parse_model(R"(discount: 0.9
+states: thick thin over
+actions: probe cross
+observations: 2
+start: 0.5 0.5 0
+T: probe identity
+T: cross : * : over 1
+O: * 1 0 0 1 1 0
+R: probe : * : * : * -1
+R: cross : thick : * : * 10
+R: cross : thin : * : * -inf
+R: * : over : * : * 0
+)",
+                                  "ice")
+                          .model;
+  const Explanation found = explain(model, solved(model));
+  ASSERT_EQ(found.thresholds.size(), 1U);
+  EXPECT_THAT(explanation_text(model, found),
+              HasSubstr("Take cross when the probability of thick is exactly 1."));
+}
+
+TEST(Explanation, AChangingModelIsFollowedByItsOwnStatesAndSteps) {
+  const Model model = parse_model(R"(discount: 0.5
+horizon: 3
+states: sound worn
+actions: run
+observations: 1
+start: sound
+T: run identity
+O: * uniform
+R: run : sound : * : * 1
+from-step: 1
+T: run : sound 0.75 0.25
+terminal-values: 16 8
+)",
+                                  "wear")
+                          .model;
+  const SharedPolicy policy = solved(model);
+  const Explanation found = explain(model, policy);
+  const double value = 1 + 0.5 + 0.25 * 0.75 + 0.125 * (8 + 8 * 0.75 * 0.75);
+  EXPECT_DOUBLE_EQ(found.outcomes.value.value().mean, value);
+  EXPECT_NEAR(found.information.value().none.value.value(), value, 1e-6);
+  ASSERT_EQ(found.tree.size(), 3U);
+  EXPECT_EQ(found.tree[1].belief, (Belief{{0, 1}}));
+  EXPECT_EQ(found.tree[2].belief, (Belief{{0, 0.75}, {1, 0.25}}));
+  EXPECT_EQ(found.thresholds.back().step, 2U);
+  EXPECT_THAT(policy_graph(model, policy),
+              HasSubstr(R"(n2 [label="run\nsound: 0.75\nworn: 0.25")"));
+}
+
 TEST(Explanation, ExactOutcomesAgreeWithSampling) {
   constexpr double kEpisodes = 4000;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {

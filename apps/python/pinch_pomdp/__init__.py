@@ -15,10 +15,13 @@ from ._core import (
     Player,
     Policy,
     baseline,
+    c_header,
     compare,
+    explain,
     follow,
     methods,
     planner,
+    policy_graph,
     simulate,
     solve,
 )
@@ -33,6 +36,8 @@ from .errors import (
     OutputError,
     Refuted,
 )
+from .experiments import batch, report
+from .explanation import Explanation
 from .results import Estimate, Method, Progress, Result, Simulation, Stage
 
 make_functions_picklable()
@@ -43,6 +48,7 @@ __all__ = [
     "Certificate",
     "Error",
     "Estimate",
+    "Explanation",
     "InputError",
     "InputWarning",
     "InternalError",
@@ -59,10 +65,15 @@ __all__ = [
     "Stage",
     "__version__",
     "baseline",
+    "batch",
+    "c_header",
     "compare",
+    "explain",
     "follow",
     "methods",
     "planner",
+    "policy_graph",
+    "report",
     "simulate",
     "solve",
 ]

@@ -153,7 +153,7 @@ static inline {name}_node {name}_next({name}_node node, int observation) {{
                          policy_.finite ? fmt::format(" in {} steps", policy_.stages.size()) : "",
                          costs ? "most" : "least", model_.in_own_units(safe));
     } catch (const InputError&) {
-      return fmt::format("It has no proven value: its {} may never stop.", unit);
+      return fmt::format("No total {} could be proven for it.", unit);
     }
   }
 

@@ -150,7 +150,7 @@ class GraphDrawer {
       if (known == queue_.size()) queue_.push_back(target);
       std::vector<std::string> label;
       if (action != kNone) label.push_back(model_.data().actions[action] + ':');
-      if (!whatever_is_seen || edge.observations.size() == 1) {
+      if (!whatever_is_seen || (edge.observations.size() == 1 && model_.observations() > 1)) {
         for (std::string& word : observation_words(model_, edge.observations, kMostLabelLines)) {
           label.push_back(std::move(word));
         }

@@ -98,6 +98,10 @@ Section thresholds_section(const Model& model, const std::vector<Thresholds>& th
   }
   const Thresholds& only = thresholds[0];
   const std::string state = data.states[only.state];
+  if (model.states() > 2) {
+    section.sentences.push_back(
+        fmt::format("This is for when the state is {} or {}.", state, data.states[only.other]));
+  }
   for (const ActionRange& range : only.ranges) {
     const std::string action = data.actions[range.action];
     if (range.from == 0 && range.to == 1) {

@@ -42,7 +42,7 @@ Section overview(const Model& model, const Explanation& explanation) {
   } else if (explanation.play == Play::kLookahead) {
     policy = "looks one step ahead from the exact belief";
   } else if (explanation.nodes == 0) {
-    policy = "has no links to follow";
+    policy = "is a learned table";
   }
   section.sentences.push_back(fmt::format(
       "The policy {}{}.", policy,
