@@ -13,6 +13,10 @@ void polgraph(const Options& options) {
   require_writable(options.graph_file);
   fmt::print("input file   : {}\n", options.model);
   const ModelFile file = load_model(options.model);
+  if (file.model.changes()) {
+    throw InputError(
+        "polgraph does not take a model that changes with the step; use pinch explain");
+  }
   const auto limit = [](std::int64_t most) { return most > 0 ? static_cast<Index>(most) : kNone; };
   const DrawingOptions trim{limit(options.graph_depth), limit(options.graph_branches),
                             options.graph_probability};

@@ -38,7 +38,8 @@ class VectorAgent final : public BeliefAgent {
   Index choose() override {
     const StageValue& now = values_->stages[stage()];
     const Index labelled = now.stage().nodes[best_allowed(now, belief(), step()).node].action;
-    if (has_rules_ && !model_->at_step(step()).allows(belief(), labelled)) return first_allowed(labelled);
+    if (has_rules_ && !model_->at_step(step()).allows(belief(), labelled))
+      return first_allowed(labelled);
     // Only the last step's own vectors know of any terminal values.
     if (!look_ahead_ || values_->last_step(stage())) return labelled;
 

@@ -1,6 +1,7 @@
 #include "model/shield.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -236,9 +237,8 @@ std::vector<Situation> merged(std::vector<Situation> situations,
 
 }  // namespace
 
-Shield::Shield(const Model& model) {
-  const Blocks blocks = closed_blocks(model);
-  SupportSearch search(model, blocks);
+Shield::Shield(const Model& model) : blocks_(closed_blocks(model)) {
+  SupportSearch search(model, blocks_);
   by_blocks_ = search.by_blocks();
   dead_end_ = search.first_dead_end();
   situations_ = std::move(search.situations);
@@ -249,7 +249,7 @@ Shield::Shield(const Model& model) {
     dead_end_->avoidable =
         std::ranges::all_of(starts_, [&](Index start) { return has_action(situations_[start]); });
   }
-  const std::vector<Index> classes = equivalence_classes(situations_, blocks);
+  const std::vector<Index> classes = equivalence_classes(situations_, blocks_);
   situations_ = merged(std::move(situations_), classes);
   for (Index& start : starts_) start = classes[start];
 }

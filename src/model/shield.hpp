@@ -12,7 +12,7 @@
 #include <span>
 #include <vector>
 
-#include "pinch/model.hpp"
+#include "pinch/blocks.hpp"
 
 namespace pinch {
 
@@ -35,7 +35,7 @@ class Shield {
     Index situation;
   };
   struct Situation {
-    std::vector<Index> states;  ///< Ascending, and all in one of `closed_blocks`.
+    std::vector<Index> states;  ///< Ascending, and all in one block.
     /// By action, ascending by observation. An action that is not safe has none.
     std::vector<std::vector<Outcome>> outcomes;
   };
@@ -46,6 +46,8 @@ class Shield {
   /// One of the nearest to the start. If it is not avoidable, nothing else here may be used.
   const std::optional<DeadEnd>& dead_end() const { return dead_end_; }
 
+  /// The model's `closed_blocks`.
+  const Blocks& blocks() const { return blocks_; }
   /// Whether the situations are just the blocks, so that each state lies in exactly one.
   bool by_blocks() const { return by_blocks_; }
 
@@ -65,6 +67,7 @@ class Shield {
   Index next(Index situation, Index action, Index observation) const;
 
  private:
+  Blocks blocks_;
   std::vector<Situation> situations_;
   std::vector<Index> starts_;
   std::optional<DeadEnd> dead_end_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/parallel.hpp"
@@ -19,7 +20,7 @@ struct Copy {
   Index node;
   Index situation;
 
-  auto operator<=>(const Copy&) const = default;
+  bool operator==(const Copy&) const = default;
 };
 
 struct CopyHash {
@@ -38,7 +39,7 @@ class Translation {
         shield_(form.shield()),
         source_(form.source()),
         linked_(is_controller(solved)),
-        policy_{.blocks = closed_blocks(source_),
+        policy_{.blocks = form.unrolled_steps() ? closed_blocks(source_) : shield_.blocks(),
                 .stages = std::vector<Stage>(form.unrolled_steps().value_or(solved.stages.size())),
                 .finite = solved.finite || form.unrolled_steps()} {
     for (Index stage = 0; stage < policy_.stages.size(); ++stage) {
@@ -53,12 +54,14 @@ class Translation {
       meet({static_cast<Index>(solved_.stages.size() - 1), starts[root], shield_.starts()[root]});
     }
     if (everywhere || !linked_ || (solved_.finite && solved_.stages.size() == 1)) meet_all();
-    for (std::size_t done = 0; done < copies_.size(); ++done) {
-      for_each_link(copies_[done], [&](Index, const Copy& next) { meet(next); });
+    for (std::size_t done = 0; done < copies_.size();) {
+      for_each_link(copies_[done++], [&](Index, const Copy& next) { meet(next); });
     }
 
     // Equal vectors go by their order, which the method may have chosen.
-    std::ranges::sort(copies_);
+    std::ranges::sort(copies_, {}, [](const Copy& copy) {
+      return std::tuple(copy.stage, copy.node, copy.situation);
+    });
     for (const Copy& copy : copies_) {
       std::vector<Node>& nodes = policy_.stages[stage_of(copy)].nodes;
       numbers_[copy] = static_cast<Index>(nodes.size());
@@ -111,16 +114,19 @@ class Translation {
       const std::vector<Node>& nodes = solved_.stages[stage].nodes;
       std::vector<std::vector<Index>> rivals(shield_.size());
       for (Index node = 0; node < nodes.size(); ++node) {
-        for (const Index situation : situations[nodes[node].block]) rivals[situation].push_back(node);
+        for (const Index situation : situations[nodes[node].block])
+          rivals[situation].push_back(node);
       }
       for (Index situation = 0; situation < rivals.size(); ++situation) {
-        for (const Index node : undominated(solved_.stages[stage], rivals[situation], situation)) meet({stage, node, situation});
+        for (const Index node : undominated(solved_.stages[stage], rivals[situation], situation))
+          meet({stage, node, situation});
       }
     }
   }
 
   /// Vectors that differ only in other situations would be so many copies in this one.
-  std::vector<Index> undominated(const Stage& stage, const std::vector<Index>& nodes, Index situation) const {
+  std::vector<Index> undominated(const Stage& stage, const std::vector<Index>& nodes,
+                                 Index situation) const {
     const auto covers = [&](Index high, Index low) {
       return std::ranges::all_of(form_.members(situation), [&](Index state) {
         return value_at(stage.nodes[high], state, solved_.blocks, stage.outside) >=

@@ -11,7 +11,8 @@ namespace pinch {
 /// block less than any policy earns. So the best vector at a belief never breaks a rule.
 ///
 /// It keeps what the start can reach; or, if `everywhere` or without links, also each node in each
-/// situation where no other is better in every state. The terminal values are those that it was solved for.
+/// situation where no other is better in every state. The terminal values are those that it was
+/// solved for.
 Policy source_policy(const Policy& solved, const OrdinaryForm& form,
                      std::span<const double> terminal_values, bool everywhere);
 

@@ -182,6 +182,56 @@ TEST(ForbiddenActions, MatchBruteForceWithoutAHorizon) {
   }
 }
 
+TEST(ForbiddenActions, MatchBruteForceWhereTheStartIsPartlySeen) {
+  const auto all = [](const History&, const Belief&) { return std::vector<Index>{0, 1, 2}; };
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    ModelData data = random_model_data(seed, {.states = 2, .discount = 1, .visible_values = 2});
+    Random random(seed);
+    data.forbidden.resize(data.rewards.size());
+    for (Index row = 0; row < 2 * data.states.size(); ++row)
+      data.forbidden[row] = random.uniform() < 0.3;
+    const Model model(std::move(data));
+    double best = 0;
+    for (const auto& [chance, belief] : model.roots())
+      best += chance * searched_value(model, 3, all, belief);
+    const Result result =
+        solve(model, find_method("pinch"), {.limits = {.gap = 1e-8}, .horizon = 3});
+    EXPECT_NEAR(*result.bounds.upper, best, 1e-7) << seed;
+    const std::vector players{policy_player(model, result.policy, Play::kController)};
+    EXPECT_NEAR(simulate(model, players, {.episodes = 20}).means[0].estimate().mean, best, 1e-7)
+        << seed;
+  }
+}
+
+TEST(ForbiddenActions, APolicyForADrnFileShowsOnlyWhatIsOnOffer) {
+  const Model model = parse_model(R"(@type: POMDP
+@nr_states
+3
+@model
+state 0 {0} init
+action walk
+1 : 1
+action run
+0 : 0.5
+1 : 0.5
+state 1 {1}
+action run
+2 : 1
+state 2 {2} goal
+action walk
+2 : 1
+)",
+                                  "m", {.discount = 0.9, .property = R"(Pmax=? [ F "goal" ])"})
+                          .model;
+  ASSERT_TRUE(model.forbids(0, 1));
+  for (const char* method : {"pinch", "incprune", "blind", "qmdp"}) {
+    const Policy policy = solve(model, find_method(method), {}).policy;
+    const Stage& stage = policy.first_stage();
+    const Best best = best_node(stage, Belief{{1, 1}}, policy.blocks);
+    EXPECT_EQ(model.data().actions[stage.nodes[best.node].action], "run") << method;
+  }
+}
+
 TEST(ChangingModels, MatchBruteForce) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     SCOPED_TRACE(seed);

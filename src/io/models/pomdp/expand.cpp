@@ -172,8 +172,8 @@ void Expander::check_infinite_reward(const TableRow& row, double reward) {
   diagnostics_.fail(offset, step_reward_fault(wrong, preamble_.objective));
 }
 
-Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index reached,
-                                                     SparseView emissions) {
+Expander::MeanReward Expander::reward_on_reaching(const TableRow& row, Index reached,
+                                                  SparseView emissions) {
   const Cell& for_any = row.latest(reached, kAll, row.base());
   if (!row.names_observations(reached) && !row.names_observations(kAll)) {
     return {for_any.value, {for_any.value, for_any.value}};
@@ -185,7 +185,7 @@ Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index 
                                   "of {} cases to average over for a file of this size",
                                   limits_.entries));
   }
-  ArrivalReward reward;
+  MeanReward reward;
   for (const auto& [observation, chance] : emissions) {
     const double value = row.latest_for_outcome(reached, observation, for_any).value;
     reward.mean += chance * value;
@@ -194,44 +194,40 @@ Expander::ArrivalReward Expander::reward_on_reaching(const TableRow& row, Index 
   return reward;
 }
 
+/// In the file's units. Sets `by_observation` if the reward of some arrival depends on what is
+/// seen.
+Expander::MeanReward Expander::mean_reward(const TableRow& row, const ModelData& data, Index action,
+                                           Index state, bool& by_observation) {
+  const std::size_t first = std::size_t{action} * preamble_.states.size;
+  const SparseView next = data.transitions.row(first + state);
+  if (row.cells() == 0 || next.empty()) return {row.base().value};
+  const Cell* shared = row.has_cells_for_state() ? nullptr : &row.base();
+  MeanReward reward;
+  for (const auto& [reached, chance] : next) {
+    Arrival& arrival = arrivals_[reached];
+    if (shared == nullptr || arrival.base != shared) {
+      arrival = {shared, reward_on_reaching(row, reached, data.emissions.row(first + reached))};
+    }
+    reward.mean += chance * arrival.reward.mean;
+    reward.range.add(arrival.reward.range);
+    by_observation = by_observation || arrival.reward.range.varies();
+  }
+  return reward;
+}
+
 void Expander::add_rewards(Table table, ModelData& data) {
-  const Index states = preamble_.states.size;
   std::vector<double>& rewards = data.rewards;
-  rewards.resize(data.transitions.rows());
-  OutcomeRewards outcomes{.varies = std::vector<bool>(rewards.size())};
-  // Rows that differ in nothing but their state share what reaching a state is worth.
-  struct Known {
-    const Cell* base = nullptr;
-    ArrivalReward reward;
-  };
-  std::vector<Known> known;
+  rewards.reserve(data.transitions.rows());
+  OutcomeRewards outcomes;
   for (Index action = 0; action < preamble_.actions.size; ++action) {
-    known.assign(states, {});
-    const std::size_t first = std::size_t{action} * states;
-    for (Index state = 0; state < states; ++state) {
+    arrivals_.assign(preamble_.states.size, {});
+    for (Index state = 0; state < preamble_.states.size; ++state) {
       const TableRow row = table.row(action, state);
-      double& reward = rewards[first + state];
-      if (row.cells() == 0 || data.transitions.row(first + state).empty()) {
-        reward = row.base().value;
-        if (!std::isfinite(reward)) check_infinite_reward(row, reward);
-        continue;
-      }
-      const Cell* shared = row.has_cells_for_state() ? nullptr : &row.base();
-      RewardRange range;
-      for (const auto& [reached, chance] : data.transitions.row(first + state)) {
-        if (shared == nullptr || known[reached].base != shared) {
-          known[reached] = {shared,
-                            reward_on_reaching(row, reached, data.emissions.row(first + reached))};
-        }
-        const ArrivalReward& arrival = known[reached].reward;
-        reward += chance * arrival.mean;
-        range.add(arrival.range);
-        outcomes.by_observation = outcomes.by_observation || arrival.range.varies();
-      }
-      if (!std::isfinite(reward)) check_infinite_reward(row, reward);
-      if (!range.varies() || !std::isfinite(reward)) continue;
-      outcomes.varies[first + state] = true;
-      outcomes.largest = std::max(outcomes.largest, range.largest());
+      const auto [mean, range] = mean_reward(row, data, action, state, outcomes.by_observation);
+      if (!std::isfinite(mean)) check_infinite_reward(row, mean);
+      rewards.push_back(mean);
+      outcomes.varies.push_back(range.varies() && std::isfinite(mean));
+      if (outcomes.varies.back()) outcomes.largest = std::max(outcomes.largest, range.largest());
     }
   }
 

@@ -35,10 +35,15 @@ class Expander {
   void add_rewards(Table table, ModelData& data);
 
  private:
-  /// Over the observations that can be made on reaching a state.
-  struct ArrivalReward {
+  /// Over the outcomes of a step, or the observations that can be made on reaching a state.
+  struct MeanReward {
     double mean = 0;
     RewardRange range;
+  };
+  /// Rows that differ in nothing but their state share what reaching a state is worth.
+  struct Arrival {
+    const Cell* base = nullptr;
+    MeanReward reward;
   };
 
   std::size_t count_entries(const Table& table, Index columns);
@@ -47,7 +52,9 @@ class Expander {
   void report_sum(Keyword which, Index action, Index state, std::size_t offset);
   std::string from_step() const;
   void check_infinite_reward(const TableRow& row, double reward);
-  ArrivalReward reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
+  MeanReward reward_on_reaching(const TableRow& row, Index reached, SparseView emissions);
+  MeanReward mean_reward(const TableRow& row, const ModelData& data, Index action, Index state,
+                         bool& by_observation);
 
   const Preamble& preamble_;
   SparseView start_;
@@ -59,6 +66,7 @@ class Expander {
   std::size_t lookups_spent_ = 0;
   std::vector<Cell> cells_;
   SparseVector resolved_;
+  std::vector<Arrival> arrivals_;  ///< By state, for the action at hand.
 };
 
 }  // namespace pinch::pomdp

@@ -13,7 +13,8 @@ namespace {
 /// Says what is wrong with a name, if anything.
 std::string name_fault(std::string_view name) {
   if (!is_utf8(name)) return "is not UTF-8 text; save the file as UTF-8";
-  if (printable(name) != name || name.find(' ') != std::string_view::npos || name.find("\u00A0") != std::string_view::npos) {
+  if (printable(name) != name || name.find(' ') != std::string_view::npos ||
+      name.find("\u00A0") != std::string_view::npos) {
     return "holds a control character or a space";
   }
   const std::size_t mark = name.find_first_of(",;:#*=\"()[]{}");

@@ -25,7 +25,8 @@ struct Context {
 
   template <typename Where>
   bool check_value(Where where, double value) const {
-    const std::string fault = builder.is_reward() ? step_reward_fault(value, Objective::kReward) : probability_fault(value);
+    const std::string fault = builder.is_reward() ? step_reward_fault(value, Objective::kReward)
+                                                  : probability_fault(value);
     return fault.empty() || refuse(where, fault);
   }
 
