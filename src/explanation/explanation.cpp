@@ -50,7 +50,7 @@ Information find_information(const Model& model, std::optional<Index> horizon,
 
 Explanation explain(const Model& model, const std::shared_ptr<const Policy>& policy,
                     const ExplainOptions& options) {
-  if (!(options.least_probability >= 0 && options.least_probability <= 1)) {
+  if (std::clamp(options.least_probability, 0.0, 1.0) != options.least_probability) {
     throw InputError("`least-probability` must be from 0 to 1");
   }
   if (options.steps == Index{0}) throw InputError("`steps` must be at least 1");

@@ -1,5 +1,7 @@
 #include <memory>
 
+#include <fmt/format.h>
+
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"

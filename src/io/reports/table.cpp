@@ -36,9 +36,14 @@ std::string table_csv(const Table& table) {
 }
 
 std::string table_latex(const Table& table) {
-  std::string text = fmt::format(
-      "\\begin{{table}}\n\\centering\n\\caption{{{}}}\n\\begin{{tabular}}{{{}}}\n\\toprule\n",
-      latex_text(table.caption), table.alignment);
+  std::string text = fmt::format(R"(\begin{{table}}
+\centering
+\caption{{{}}}
+\smallskip
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{}}}
+\toprule
+)", latex_text(table.caption), table.alignment);
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     for (std::size_t column = 0; column < table.rows[row].size(); ++column) {
       std::string cell = latex_text(table.rows[row][column]);
@@ -50,7 +55,7 @@ std::string table_latex(const Table& table) {
     }
     text += row == 0 ? " \\\\\n\\midrule\n" : " \\\\\n";
   }
-  return text + "\\bottomrule\n\\end{tabular}\n\\end{table}\n";
+  return text + "\\bottomrule\n\\end{tabular}}\n\\end{table}\n";
 }
 
 std::string significant(double number, int digits) {

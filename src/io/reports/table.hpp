@@ -18,7 +18,7 @@ struct Table {
 /// In columns, for a terminal.
 std::string table_text(const Table& table);
 std::string table_csv(const Table& table);
-/// A `table` environment, which needs the package booktabs.
+/// A `table` environment, shrunk to the page if need be. It needs booktabs and graphicx.
 std::string table_latex(const Table& table);
 
 /// With this many significant digits, trailing zeros too, and no exponent unless it is extreme.
