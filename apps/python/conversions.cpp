@@ -34,8 +34,8 @@ nb::object from_package(const char* module, const char* name) {
 }
 
 Reduced as_call(const char* function, const nb::tuple& arguments, const nb::dict& keywords) {
-  return nb::object(
-      nb::make_tuple(from_package("_files", "call"), nb::make_tuple(function, arguments, keywords)));
+  return nb::object(nb::make_tuple(from_package("_files", "call"),
+                                   nb::make_tuple(function, arguments, keywords)));
 }
 
 template <typename Number>
@@ -146,8 +146,8 @@ nb::str to_text(std::string_view bytes) {
 }
 
 nb::object make_error(const char* type, std::string_view message) {
-  return from_package("errors", type)(
-      to_text(message).attr("replace")("`max-nodes`", "`max_nodes`"));
+  return from_package("errors",
+                      type)(to_text(message).attr("replace")("`max-nodes`", "`max_nodes`"));
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -51,8 +51,8 @@ class HeldArrays {
 Names to_names(const GivenNames& given, nb::handle count, const char* noun, const char* setting) {
   const auto size = nb::cast<std::int64_t>(count);
   if (std::cmp_greater(size, kLargestModel.choices)) {
-    throw InputError(fmt::format("there are {} {}, but the limit is {}", size, noun,
-                                 kLargestModel.choices));
+    throw InputError(
+        fmt::format("there are {} {}, but the limit is {}", size, noun, kLargestModel.choices));
   }
   if (!given) return Names(static_cast<Index>(size));
   std::vector<std::string> names;
@@ -90,7 +90,8 @@ void construct_model(Model* place, const Table& transitions, const Table& observ
   arrays.emissions = first.emissions.value();
   arrays.rewards = first.rewards;
   arrays.start = held.numbers(tables.attr("by_state")("start", start));
-  arrays.terminal_values = held.numbers(tables.attr("by_state")("terminal_values", terminal_values));
+  arrays.terminal_values =
+      held.numbers(tables.attr("by_state")("terminal_values", terminal_values));
   try {
     without_gil([&] { new (place) Model(build_model(arrays)); });
   } catch (const InputError& error) {
@@ -198,8 +199,9 @@ nb::dict constructor_arguments(const Model& model, TableForm form) {
 
 Typed<"dict[str, typing.Any]"> to_arrays(const Model& model, bool sparse) {
   if (model.roots().size() > 1) {
-    warn({"this model's agent sees part of an uncertain first state before acting, which arrays "
-          "cannot say; a model built from them may be worth less"});
+    warn(
+        {"this model's agent sees part of an uncertain first state before acting, which arrays "
+         "cannot say; a model built from them may be worth less"});
   }
   return nb::object(constructor_arguments(model, sparse ? scipy_table : dense_table));
 }
@@ -243,9 +245,10 @@ void bind_contents(nb::class_<Model>& type) {
       type, "observations", "Z[action, next state, observation] likewise.", [](const Model& model) {
         return frozen(dense_table(model, model.data().emissions, model.observations()));
       });
-  def_kept<FloatArray>(type, "rewards",
-                       "The mean R[action, state] likewise; an infinite loss where it is forbidden.",
-                       [](const Model& model) { return frozen(reward_table(model)); });
+  def_kept<FloatArray>(
+      type, "rewards",
+      "The mean R[action, state] likewise; an infinite loss where it is forbidden.",
+      [](const Model& model) { return frozen(reward_table(model)); });
   def_kept<FloatArray>(type, "terminal_values", "What each state is worth after the last step.",
                        [](const Model& model) { return frozen(terminal_array(model)); });
 }

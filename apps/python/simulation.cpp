@@ -18,9 +18,9 @@ struct StepRow {
 };
 
 nb::object estimate_object(const char* type, const Estimate& estimate, const nb::dict& more) {
-  return from_package("results", type)(
-      estimate.mean, estimate.standard_error,
-      nb::make_tuple(estimate.interval[0], estimate.interval[1]), estimate.exact, **more);
+  return from_package("results", type)(estimate.mean, estimate.standard_error,
+                                       nb::make_tuple(estimate.interval[0], estimate.interval[1]),
+                                       estimate.exact, **more);
 }
 
 nb::object score_object(const Model& model, const Simulation& simulation, std::size_t player) {
@@ -101,7 +101,8 @@ Scores play_episodes(const SharedModel& model, const Players& given, std::int64_
           options.interrupted = interrupted;
           simulation = simulate(*model, players, options);
         },
-        {threads, [&] { line.show(to_text(fmt::format("episode {} of {}", played.load(), episodes))); },
+        {threads,
+         [&] { line.show(to_text(fmt::format("episode {} of {}", played.load(), episodes))); },
          [&] { interrupt_planners(true); }});
   } catch (const nb::python_error& error) {
     if (played == 0 || simulation.returns.empty()) throw;

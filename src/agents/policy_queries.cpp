@@ -37,17 +37,20 @@ bool worth_scanning(std::span<const double> beliefs, const Stage& stage, std::si
   return cells <= 2 * stored || (stage.nodes.size() <= kFewVectors && cells <= kMostCells);
 }
 
-BatchScan scan_of(const Stage& stage, const Blocks& blocks) {
+/// Its winners are actions if that is all that is wanted, and otherwise nodes.
+BatchScan scan_of(const Stage& stage, const Blocks& blocks, bool actions_only) {
+  std::vector<Index> labels;
   std::vector<std::vector<double>> widened(stage.nodes.size());
   std::vector<std::span<const double>> vectors;
   for (const Node& node : stage.nodes) {
+    labels.push_back(actions_only ? node.action : static_cast<Index>(vectors.size()));
     std::vector<double>& values = widened[vectors.size()];
     for (const Index state : blocks.states(kWhole)) {
       if (node.block != kWhole) values.push_back(value_at(node, state, blocks, stage.outside));
     }
     vectors.emplace_back(node.block == kWhole ? node.values : values);
   }
-  return BatchScan(vectors);
+  return {vectors, labels};
 }
 
 }  // namespace
@@ -60,16 +63,19 @@ struct PolicyQueries::Shared {
   bool has_rules = false;  ///< Whether actions can be forbidden, so that the best may not do.
 
   /// The layout of a stage, which is kept until another is asked for.
-  std::shared_ptr<const BatchScan> scan(const Stage& stage) const {
+  std::shared_ptr<const BatchScan> scan(const Stage& stage, bool actions_only) const {
     const std::lock_guard lock(mutex_);
-    if (scanned_ != &stage) scan_ = std::make_shared<BatchScan>(scan_of(stage, policy->blocks));
-    scanned_ = &stage;
+    const std::pair wanted(&stage, actions_only);
+    if (scanned_ != wanted) {
+      scan_ = std::make_shared<BatchScan>(scan_of(stage, policy->blocks, actions_only));
+    }
+    scanned_ = wanted;
     return scan_;
   }
 
  private:
   mutable std::mutex mutex_;
-  mutable const Stage* scanned_ = nullptr;
+  mutable std::pair<const Stage*, bool> scanned_;
   mutable std::shared_ptr<const BatchScan> scan_;
 };
 
@@ -120,15 +126,17 @@ class PolicyQueries::Worker {
     const Stage& stage = shared_->policy->stages[stage_at_step(*shared_->policy, batch.step)];
     for (std::size_t row = begin; row < end; ++row) {
       const std::span belief = batch.beliefs.subspan(row * states, states);
-      if (winners_[row - begin] == kNone) {
+      const Index winner = winners_[row - begin];
+      if (winner == kNone) {
         answer_one(batch, row, checked(belief, row));
-        continue;
+      } else if (!batch.values.empty()) {
+        const Node& node = stage.nodes[winner];
+        if (!batch.actions.empty()) batch.actions[row] = node.action;
+        batch.values[row] = shared_->model->in_own_units(
+            value_at(node, checked(belief, row), shared_->policy->blocks, stage.outside));
+      } else if (!batch.actions.empty()) {
+        batch.actions[row] = winner;
       }
-      const Node& node = stage.nodes[winners_[row - begin]];
-      if (!batch.actions.empty()) batch.actions[row] = node.action;
-      if (batch.values.empty()) continue;
-      batch.values[row] = shared_->model->in_own_units(
-          value_at(node, checked(belief, row), shared_->policy->blocks, stage.outside));
     }
   }
 
@@ -139,7 +147,8 @@ class PolicyQueries::Worker {
 
   Agent& agent_at(SparseView belief, Index step) {
     if (!chooses_by_belief(*shared_->policy)) {
-      throw InputError("this policy acts on its own memory and not on a belief, so play it instead");
+      throw InputError(
+          "this policy acts on its own memory and not on a belief, so play it instead");
     }
     stage_at_step(*shared_->policy, step);
     if (!agent_) agent_ = shared_->make_agent();
@@ -225,13 +234,13 @@ void PolicyQueries::answer(const BeliefBatch& batch) const {
   const Stage& stage = policy.stages[stage_at_step(policy, batch.step)];
   const bool scans = policy.has_vectors() && !shared_->has_rules && batch.action_values.empty() &&
                      worth_scanning(batch.beliefs, stage, model.states());
-  const std::shared_ptr<const BatchScan> scan = scans ? shared_->scan(stage) : nullptr;
+  const std::shared_ptr<const BatchScan> scan =
+      scans ? shared_->scan(stage, batch.values.empty()) : nullptr;
   const std::size_t piece = std::clamp<std::size_t>(4096 / model.states() / 64 * 64, 64, 1024);
   PerThread<Worker> workers([&] { return Worker(*shared_); });
   parallel_for((count + piece - 1) / piece, 1, [&](std::size_t index) {
     if (batch.interrupted && batch.interrupted()) return;
-    workers.local().answer(batch, index * piece, std::min(count, (index + 1) * piece),
-                           scan.get());
+    workers.local().answer(batch, index * piece, std::min(count, (index + 1) * piece), scan.get());
   });
 }
 

@@ -22,20 +22,20 @@ constexpr std::size_t kGroup = BatchScan::kGroup;
 /// States are taken in runs of so many, which fit the nearest cache and keep sums short.
 constexpr std::size_t kRun = 64;
 
-/// For each lane, the two least depths so far and the number of the least.
+/// For each lane, the least depth so far, its label, and the least depth with another label.
 struct Shallowest {
   HWY_INLINE Shallowest()
-      : least(Set(kBatchFloats, HUGE_VALF)), second(least), number(Zero(kBatchFloats)) {}
+      : least(Set(kBatchFloats, HUGE_VALF)), second(least), label(Set(kBatchFloats, -1)) {}
 
-  HWY_INLINE void offer(BatchFloats depths, BatchFloats numbers) {
-    number = IfThenElse(Lt(depths, least), numbers, number);
-    second = Min(second, Max(least, depths));
+  HWY_INLINE void offer(BatchFloats depths, BatchFloats labels) {
+    second = IfThenElse(Eq(labels, label), second, Min(second, Max(least, depths)));
+    label = IfThenElse(Lt(depths, least), labels, label);
     least = Min(least, depths);
   }
 
   BatchFloats least;
   BatchFloats second;
-  BatchFloats number;
+  BatchFloats label;
 };
 
 /// The lanes whose masses, `stride` apart, are none negative and sum to one. Clears those that are
@@ -87,14 +87,13 @@ struct GroupSums {
   BatchFloats sums[kGroup][2];
 };
 
-/// Scans two registers of beliefs, laid out by state, and stores each winner's number or -1.
-HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, float* panel,
-                           float* winners) {
+/// Scans two registers of beliefs, laid out by state, and stores each winner's label or -1.
+HWY_INLINE void scan_panel(std::span<const float> depths, const float* labels, std::size_t states,
+                           float* panel, float* winners) {
   const std::size_t lanes = Lanes(kBatchFloats);
   const auto left_plain = plain_distributions(panel, states, 2 * lanes);
   const auto right_plain = plain_distributions(panel + lanes, states, 2 * lanes);
   Shallowest best[2];
-  BatchFloats number = Zero(kBatchFloats);
   for (std::size_t first = 0; first < depths.size(); first += kGroup * states) {
     GroupSums group(&depths[first], panel, std::min(kRun, states));
     for (std::size_t state = kRun; state < states; state += kRun) {
@@ -102,9 +101,9 @@ HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, fl
                           std::min(kRun, states - state)));
     }
     for (const auto& pair : group.sums) {
-      best[0].offer(pair[0], number);
-      best[1].offer(pair[1], number);
-      number = Add(number, Set(kBatchFloats, 1));
+      const BatchFloats label = Set(kBatchFloats, *labels++);
+      best[0].offer(pair[0], label);
+      best[1].offer(pair[1], label);
     }
   }
   // Both sums may be off by a rounding for each term of a run, and for each run. The margin of one
@@ -113,16 +112,15 @@ HWY_INLINE void scan_panel(std::span<const float> depths, std::size_t states, fl
   const BatchFloats error = Set(kBatchFloats, 1 + 0x1p-23F * static_cast<float>(roundings));
   for (std::size_t half = 0; half < 2; ++half) {
     const BatchFloats reach = MulAdd(best[half].least, error, Set(kBatchFloats, 1));
-    const auto sure = And(Gt(best[half].second, reach),
-                          half == 0 ? left_plain : right_plain);
-    StoreU(IfThenElse(sure, best[half].number, Set(kBatchFloats, -1)), kBatchFloats,
+    const auto sure = And(Gt(best[half].second, reach), half == 0 ? left_plain : right_plain);
+    StoreU(IfThenElse(sure, best[half].label, Set(kBatchFloats, -1)), kBatchFloats,
            winners + half * lanes);
   }
 }
 
-HWY_FLATTEN void find_winners(std::span<const float> depths, std::size_t states,
-                              std::span<const double> beliefs, std::span<Index> winners,
-                              std::vector<float>& scratch) {
+HWY_FLATTEN void find_winners(std::span<const float> depths, const float* labels,
+                              std::size_t states, std::span<const double> beliefs,
+                              std::span<Index> winners, std::vector<float>& scratch) {
   const std::size_t width = 2 * Lanes(kBatchFloats);
   scratch.resize(width * states + kMostLanes);
   const std::size_t past_line = reinterpret_cast<std::uintptr_t>(scratch.data()) % 64;
@@ -141,7 +139,7 @@ HWY_FLATTEN void find_winners(std::span<const float> depths, std::size_t states,
       }
     }
     float numbers[2 * kMostLanes];
-    scan_panel(depths, states, panel, numbers);
+    scan_panel(depths, labels, states, panel, numbers);
     for (std::size_t lane = 0; lane < count; ++lane) {
       winners[first + lane] = static_cast<Index>(static_cast<std::int32_t>(numbers[lane]));
     }
@@ -155,9 +153,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pinch {
 
-BatchScan::BatchScan(std::span<const std::span<const double>> vectors)
-    : states_(vectors[0].size()) {
-  constexpr std::size_t kMostVectors = 1 << 24;  // Floats count no further.
+BatchScan::BatchScan(std::span<const std::span<const double>> vectors,
+                     std::span<const Index> labels)
+    : states_(vectors[0].size()), labels_(labels.begin(), labels.end()) {
+  constexpr Index kLargestLabel = 1 << 24;  // Floats count no further.
   std::vector<double> ceiling(states_, -kInfinity);
   double largest = std::numeric_limits<double>::min();
   for (const std::span<const double> values : vectors) {
@@ -166,11 +165,13 @@ BatchScan::BatchScan(std::span<const std::span<const double>> vectors)
       largest = std::max(largest, std::abs(values[state]));
     }
   }
-  if (vectors.size() > kMostVectors || largest == kInfinity) return;  // No winner is ever named.
+  if (std::ranges::max(labels) > kLargestLabel || largest == kInfinity)
+    return;  // No winner is ever named.
   // The unit is the margin that a winner needs: well above the rounding of a sum of doubles.
   const double unit = largest * 0x1p-50 * static_cast<double>(states_ + 4);
   constexpr float kPadding = 1e30F;
-  depths_.assign((vectors.size() + kGroup - 1) / kGroup * kGroup * states_, kPadding);
+  labels_.resize((vectors.size() + kGroup - 1) / kGroup * kGroup);
+  depths_.assign(labels_.size() * states_, kPadding);
   for (std::size_t index = 0; index < vectors.size(); ++index) {
     float* depth = &depths_[index / kGroup * kGroup * states_ + index % kGroup];
     for (std::size_t state = 0; state < states_; ++state) {
@@ -182,7 +183,7 @@ BatchScan::BatchScan(std::span<const std::span<const double>> vectors)
 HWY_EXPORT(find_winners);
 void BatchScan::find_winners(std::span<const double> beliefs, std::span<Index> winners,
                              Scratch& scratch) const {
-  HWY_DYNAMIC_DISPATCH(find_winners)(depths_, states_, beliefs, winners, scratch);
+  HWY_DYNAMIC_DISPATCH(find_winners)(depths_, labels_.data(), states_, beliefs, winners, scratch);
 }
 
 }  // namespace pinch

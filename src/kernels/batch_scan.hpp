@@ -20,8 +20,9 @@ class BatchScan {
   /// Each thread needs its own.
   using Scratch = std::vector<float>;
 
-  /// At least one vector, and all of one length.
-  explicit BatchScan(std::span<const std::span<const double>> vectors);
+  /// At least one vector, and all of one length. A winner is known by its label, so a close call
+  /// between vectors with the same label needs no deciding.
+  BatchScan(std::span<const std::span<const double>> vectors, std::span<const Index> labels);
 
   /// `beliefs` has a row for each winner. That is `kNone` where the best vectors are too close to
   /// call, or where the row is not plainly a distribution.
@@ -31,6 +32,7 @@ class BatchScan {
  private:
   std::size_t states_;
   std::vector<float> depths_;  ///< By group, state and vector.
+  std::vector<float> labels_;
 };
 
 }  // namespace pinch

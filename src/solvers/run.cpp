@@ -41,7 +41,9 @@ Bounds Bounds::in_own_units(const Model& model) const {
   return own;
 }
 
-std::size_t Limits::used_bytes() const { return std::max(resident_bytes(), host_bytes) - host_bytes; }
+std::size_t Limits::used_bytes() const {
+  return std::max(resident_bytes(), host_bytes) - host_bytes;
+}
 
 Run::Run(const Model& model, Request request)
     : request_(std::move(request)),

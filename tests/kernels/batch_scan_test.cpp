@@ -12,11 +12,13 @@ namespace {
 
 using Vectors = std::vector<std::vector<double>>;
 
-std::vector<Index> winners_of(const Vectors& vectors, const std::vector<double>& beliefs) {
+std::vector<Index> winners_of(const Vectors& vectors, const std::vector<double>& beliefs,
+                              std::vector<Index> labels = {}) {
+  while (labels.size() < vectors.size()) labels.push_back(static_cast<Index>(labels.size()));
   const std::vector<std::span<const double>> views(vectors.begin(), vectors.end());
   std::vector<Index> winners(beliefs.size() / vectors[0].size());
   BatchScan::Scratch scratch;
-  BatchScan(views).find_winners(beliefs, winners, scratch);
+  BatchScan(views, labels).find_winners(beliefs, winners, scratch);
   return winners;
 }
 
@@ -46,6 +48,11 @@ TEST(BatchScan, LeavesCloseCallsAndWhatIsNoBelief) {
                                     1.1, -0.1, 1,   -1e-300, NAN,        1,          0.2, 0.8};
   EXPECT_EQ(winners_of({{1, 0}, {0, 1}}, beliefs),
             (std::vector<Index>{0, kNone, kNone, kNone, kNone, kNone, kNone, 1}));
+}
+
+TEST(BatchScan, NeedNotDecideBetweenVectorsOfOneLabel) {
+  EXPECT_EQ(winners_of({{1, 0}, {0, 1}, {1, 0}, {0, 1}}, {0.9, 0.1, 0.1, 0.9}, {7, 0, 7, 3}),
+            (std::vector<Index>{7, kNone}));
 }
 
 }  // namespace

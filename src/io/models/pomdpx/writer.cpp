@@ -66,7 +66,8 @@ class PomdpxWriter {
     if (!names.named()) return {names, prefix};
     std::vector<std::string> escaped;
     for (Index index = 0; index < names.size(); ++index) {
-      if (names[index] == "-" || names[index] == "*" || names[index].find(' ') != std::string::npos || printable(names[index]) != names[index]) {
+      if (names[index] == "-" || names[index] == "*" ||
+          names[index].find(' ') != std::string::npos || printable(names[index]) != names[index]) {
         notes_.push_back(fmt::format("the {} are numbered, since {} is no name in POMDPX", what,
                                      quote(names[index])));
         return {Names(names.size()), prefix};
