@@ -123,8 +123,8 @@ HWY_FLATTEN void find_winners(std::span<const float> depths, const float* labels
                               std::span<Index> winners, std::vector<float>& scratch) {
   const std::size_t width = 2 * Lanes(kBatchFloats);
   scratch.resize(width * states + kMostLanes);
-  const std::size_t past_line = reinterpret_cast<std::uintptr_t>(scratch.data()) % 64;
-  float* panel = scratch.data() + (64 - past_line) / sizeof(float);
+  float* panel = scratch.data();
+  while (reinterpret_cast<std::uintptr_t>(panel) % 64 != 0) ++panel;  // To a cache line.
   for (std::size_t first = 0; first < winners.size(); first += width) {
     const std::size_t count = std::min(width, winners.size() - first);
     const double* rows = beliefs.data() + first * states;
