@@ -42,6 +42,13 @@ inline Argument property_argument(std::string& property) {
           R"(A DRN model's objective, such as 'Pmax=? [ F "goal" ]', or a .props file)", "TEXT"};
 }
 
+inline Argument form_argument(std::string& form) {
+  return one_of(
+      {"flat", "factored"},
+      {"--form", &form, "Whether a POMDPX file is multiplied out (default: unless that is large)",
+       "FORM"});
+}
+
 inline Argument threads_argument(std::int64_t& threads) {
   return {"--threads", &threads, "At most this many threads; 0 means one per core", "N", 0, 1e6};
 }

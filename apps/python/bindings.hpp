@@ -11,6 +11,7 @@ void bind_players(nb::module_& module);
 void bind_agents(nb::module_& module);
 void bind_simulation(nb::module_& module);
 void bind_explaining(nb::module_& module);
+void bind_simulators(nb::module_& module);
 void bind_solving(nb::module_& module);
 void bind_worlds(nb::module_& module);
 

@@ -44,6 +44,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_agents(module);
   bind_simulation(module);
   bind_explaining(module);
+  bind_simulators(module);
   bind_solving(module);
   bind_worlds(module);
 }

@@ -59,7 +59,7 @@ BoundPlayer planner(const SharedModel& model, const std::string& name, Count sim
                     Real step_time, Count depth, Count particles, const std::string& setup,
                     const std::optional<nb::handle_t<BoundPolicy>>& leaf,
                     const std::optional<PolicyOrPlayer>& rollout, Real exploration, Real widening,
-                    Count scenarios, Real regularization) {
+                    Count scenarios, Real regularization, Real prior) {
   if (simulations && step_time) throw InputError("give `simulations` or `step_time`, not both");
   PlannerOptions options;
   options.simulations =
@@ -72,6 +72,7 @@ BoundPlayer planner(const SharedModel& model, const std::string& name, Count sim
   options.widening = within<double>(widening.value_or(options.widening), "widening", 0, 1e150);
   options.scenarios = within<Index>(scenarios.value_or(options.scenarios), "scenarios", 1, 1e6);
   options.regularization = within<double>(regularization, "regularization", 0, 1e150);
+  options.prior = within<double>(prior.value_or(options.prior), "prior", 0, 1e150);
   if (leaf) {
     const auto& policy = nb::cast<const BoundPolicy&>(*leaf);
     if (!same_model(*policy.model(), *model)) throw InputError("`leaf` is for another model");
@@ -86,7 +87,7 @@ BoundPlayer planner(const SharedModel& model, const std::string& name, Count sim
       make_dict("simulations"_a = simulations, "step_time"_a = step_time, "depth"_a = depth,
                 "particles"_a = particles, "setup"_a = setup, "leaf"_a = leaf,
                 "rollout"_a = rollout, "exploration"_a = exploration, "widening"_a = widening,
-                "scenarios"_a = scenarios, "regularization"_a = regularization));
+                "scenarios"_a = scenarios, "regularization"_a = regularization, "prior"_a = prior));
   options.interrupted = [flag = bound.interrupted] { return flag->load(); };
   run_job([&](const Interrupted&) { bound.player = Planners(*model, options).player(name); },
           {.on_interrupt = [&] { *bound.interrupted = true; }});
@@ -137,11 +138,11 @@ void bind_players(nb::module_& module) {
              "step_time"_a = nb::none(), "depth"_a = nb::none(), "particles"_a = nb::none(),
              "setup"_a = "solve", "leaf"_a = nb::none(), "rollout"_a = nb::none(),
              "exploration"_a = nb::none(), "widening"_a = nb::none(), "scenarios"_a = nb::none(),
-             "regularization"_a = nb::none(),
+             "regularization"_a = nb::none(), "prior"_a = nb::none(),
              R"(An online planner, which searches before each action.
 
 Args:
-    name: 'pomcp', 'pomcpow', 'despot' or 'aems'.
+    name: 'pomcp', 'pomcpow', 'despot' or 'aems'; or 'bamcp', which learns an MDP's transitions.
     simulations: The budget for each step, which is repeatable; by default 1000.
     step_time: The budget in seconds instead.
     depth: How far to look; by default until a reward weighs 1%.
@@ -152,7 +153,8 @@ Args:
     exploration: Their UCB constant; by default it follows the model.
     widening: POMCPOW's k: n visits allow k n^(1/4) observations; by default 4.
     scenarios: How many DESPOT draws; by default 500.
-    regularization: DESPOT's price of a policy node; by default it follows the model.)");
+    regularization: DESPOT's price of a policy node; by default it follows the model.
+    prior: The weight of BAMCP's prior in each row of transitions, in steps.)");
 }
 
 }  // namespace pinch::python

@@ -43,6 +43,8 @@ class FactoredModel final : public GenerativeModel {
   const std::vector<FactoredVariable>& state_variables() const;
   const std::vector<FactoredVariable>& sensors() const;
   FlatSize flat_size() const;
+  /// Whether the visible variables tell when an episode is `over`.
+  bool ends_visibly() const;
 
   Index value(WordsView state, Index variable) const;
   /// Names are those of the flat model.

@@ -22,7 +22,8 @@ struct Rollout {
 struct PlannerOptions {
   /// Per step: POMCP's simulations, AEMS's expansions, or DESPOT's hundreds of sampled steps.
   std::int64_t simulations = 1000;
-  /// Replaces that count, and makes results depend on the machine.
+  /// Replaces that count, and makes results depend on the machine. A planner that is not in one of
+  /// several episodes of a simulation then searches on all threads (see `with_threads`).
   std::optional<double> step_seconds;
   /// By default, until a reward weighs a hundredth.
   std::optional<Index> depth;
@@ -41,6 +42,10 @@ struct PlannerOptions {
   // For DESPOT.
   Index scenarios = 500;
   std::optional<double> regularization;  ///< The price of a policy node; by default as above.
+
+  /// For BAMCP: the weight of the prior in each row of transitions, as a number of real steps. It
+  /// is spread evenly over the states.
+  double prior = 0.5;
 
   std::function<bool()> interrupted;
 };

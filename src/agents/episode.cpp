@@ -54,7 +54,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
     if (!step.last) {
       complete(step);
       episode.earned += weight * (step.reward + discount * terminal_value(step));
-      episode.last_state = step.next_state;
+      episode.ending = step.next_state;
       actions_.add(step.action, 1);
       if (step.reward != 0) last_earning = step.time;
     }
@@ -70,6 +70,7 @@ std::optional<Episode> EpisodeRunner::play(std::size_t player, std::int64_t numb
         "limit in sight; give `steps` or a `discount` below 1",
         last_earning));
   }
+  if (episode.ending && !plan_->world.model().absorbing(*episode.ending)) episode.ending.reset();
   actions_.drain(episode.actions);
   estimate(episode, player, cut_short && discount < 1 ? weight / (1 - discount) : 0);
   return episode;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "agents/control_variate.hpp"
-#include "pinch/simulation.hpp"
+#include "agents/episode_batches.hpp"
 
 namespace pinch {
 
@@ -24,15 +24,6 @@ struct SimulationPlan {
   std::span<const double> terminal_values;  ///< Empty if there are none, or the steps stop short.
 
   const World& world_at(Index step) const;
-};
-
-/// In the model's own units.
-struct Episode {
-  double earned = 0;
-  double estimate = 0;  ///< Of the mean return.
-  RareOutcomes rare;
-  SparseVector actions;  ///< How often each was taken.
-  Index last_state = 0;
 };
 
 /// One thread's agents.

@@ -6,6 +6,7 @@
 
 #include "agents/models.hpp"
 #include "agents/planning/blind_walk.hpp"
+#include "agents/planning/flat_space.hpp"
 #include "agents/planning/root_belief.hpp"
 #include "base/parallel.hpp"
 #include "controllers/policy_value.hpp"
@@ -99,7 +100,7 @@ TEST_P(EveryPlanner, TakesAStoredPolicyAsLeafValue) {
       std::pow(0.95, 10), 1e-9);
 }
 
-INSTANTIATE_TEST_SUITE_P(All, EveryPlanner, testing::ValuesIn(Planners::names()),
+INSTANTIATE_TEST_SUITE_P(All, EveryPlanner, testing::Values("pomcp", "pomcpow", "despot", "aems"),
                          [](const auto& test) { return std::string(test.param); });
 
 // The textbook's experiment: twelve steps of tiger, where the optimum earns 7.94. With 100
@@ -159,21 +160,89 @@ TEST(Aems, RaisesItsLowerBoundTowardsTheOptimumButNeverPastIt) {
   }
 }
 
+RootBelief particles_for(const Model& model, Index count, std::optional<SearchSetup>& setup) {
+  setup.emplace(std::make_shared<FlatSimulator>(model), PlannerOptions{.particles = count});
+  setup->make_space = [&model] { return make_flat_space(model, nullptr); };
+  return RootBelief(*setup);
+}
+
 TEST(RootBelief, ParticlesTrackTheExactBeliefAndRecoverFromDeprivation) {
   Random random(0);
+  std::array<std::optional<SearchSetup>, 2> setups;
   const Model tiger = problem("tiger");
-  RootBelief many(tiger, 1000);
+  RootBelief many = particles_for(tiger, 1000, setups[0]);
   many.reset(tiger.start(), random);
-  EXPECT_TRUE(many.update(0, 0, random));
+  EXPECT_TRUE(many.update(0, std::array{Word{0}}, random));
   EXPECT_NEAR(value_at(many.belief(), 0), 0.85, 2e-3);
 
   const Model seen =
       model_from("discount: 0.9 states: 2 actions: 1 observations: 2 T: 0 identity O: 0 identity");
-  RootBelief one(seen, 1);
+  RootBelief one = particles_for(seen, 1, setups[1]);
   one.reset(seen.start(), random);
   const Index other = 1 - one.belief()[0].index;
-  EXPECT_FALSE(one.update(0, other, random));
+  EXPECT_FALSE(one.update(0, std::array{Word{other}}, random));
   EXPECT_EQ(value_at(one.belief(), other), 1);
+}
+
+TEST(Planners, PoolTheSearchesOfAllThreadsWhenTheBudgetIsTime) {
+  const Model model = problem("tiger");
+  Planners planners(model, {.step_seconds = 0.005, .solve_first = false});
+  for (const char* name : {"pomcp", "pomcpow", "despot", "aems"}) {
+    const auto agent = planners.player(name).make_agent();
+    agent->begin(model.start(), Random(0));
+    for (int step = 0; step < 2; ++step) {
+      EXPECT_LT(agent->act(), model.actions());
+      EXPECT_TRUE(agent->action_values()[0]) << name;
+      agent->observe(0, step);
+    }
+  }
+}
+
+/// Two arms, each of which leads to state 1, and so pays, or to state 0. Entry `2 * state + arm`
+/// counts a row's losses and wins, and the prior puts one of each in every row.
+using BanditCounts = std::array<std::array<double, 2>, 4>;
+
+double bayes_value(BanditCounts counts, Index state, Index arm, int steps) {
+  std::array<double, 2>& row = counts[2 * state + arm];
+  double value = 0;
+  for (Index won = 0; won < 2; ++won) {
+    const double chance = (row[won] + 1) / (row[0] + row[1] + 2);
+    ++row[won];
+    const double later = steps == 1 ? 0
+                                    : std::max(bayes_value(counts, won, 0, steps - 1),
+                                               bayes_value(counts, won, 1, steps - 1));
+    --row[won];
+    value += chance * (won + 0.95 * later);
+  }
+  return value;
+}
+
+TEST(Bamcp, ApproachesTheBayesOptimalValueOfABandit) {
+  const Model model = model_from(
+      "discount: 0.95 states: 2 actions: 2 start: 1 0 T: 0 0.9 0.1 0.9 0.1 T: 1 0.3 0.7 0.3 0.7 "
+      "R: * : * : 1 1");
+  const double exact = bayes_value({}, 0, 0, 5);
+  const auto error = [&](std::int64_t simulations) {
+    const auto agent = Planners(model, {.simulations = simulations, .depth = 5, .prior = 2})
+                           .player("bamcp")
+                           .make_agent();
+    agent->begin(model.start(), Random(0));
+    const Index action = agent->act();
+    return std::abs(agent->action_values()[action].value_or(NAN) - exact);
+  };
+  EXPECT_GT(exact - 0.5 * discounted_steps(0.95, 5), 0.1);  // What learning is worth.
+  EXPECT_LT(error(300'000), 0.02);
+}
+
+TEST(Bamcp, FindsTheBetterLoopAndNeedsAnMdp) {
+  const Model model = read_model(project_file("problems/double-loop.mdp")).model;
+  double late = 0;
+  const auto add = [&](const EpisodeStep& step) { late += step.time < 150 ? 0 : step.reward; };
+  simulate(model, Planners(model, {.prior = 1}).player("bamcp"),
+           {.episodes = 1, .steps = 200, .on_step = add});
+  EXPECT_GE(late, 16);  // The easy loop would pay 10, and the better one pays 20.
+  const Model tiger = problem("tiger");
+  EXPECT_THROW(Planners(tiger, {}).player("bamcp"), InputError);
 }
 
 TEST(Pomcp, WithRolloutsPlaysTheActionOfTheBestValue) {

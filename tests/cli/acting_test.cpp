@@ -246,5 +246,29 @@ TEST_F(Acting, MistakesAreRefusedWithTheirCause) {
   expect_refusal("learn", "--memory bits:9", "from 1 to 8");
 }
 
+TEST_F(Acting, ALargeFactoredModelIsDescribedPlayedAndServedWithoutFlattening) {
+  const auto pinch = [&](const std::string& line, const std::string& input = "") {
+    std::vector<std::string> words{"pinch"};
+    std::istringstream stream(line);
+    for (std::string word; stream >> word;) words.push_back(word);
+    return run_program(words, folder, input);
+  };
+  pinch("generate rocksample 6 30 -o rocks.pomdpx");
+  const auto about = nlohmann::json::parse(pinch("check rocks.pomdpx --json").out);
+  EXPECT_EQ(about["states"], 37LL << 30);
+  EXPECT_EQ(about["exact_beliefs"], true);
+  const Outcome solved = pinch("solve rocks.pomdpx");
+  EXPECT_EQ(solved.status, 2);
+  EXPECT_NE(solved.err.find("'pinch simulate'"), std::string::npos) << solved.err;
+  const auto played =
+      nlohmann::json::parse(pinch("simulate rocks.pomdpx --agent fixed:east --json").out);
+  EXPECT_NEAR(played["mean"], 7.7378, 1e-4);
+  const Outcome served =
+      pinch("query rocks.pomdpx --agent aems --setup bounds --simulations 1 --serve",
+            "east x1y3_good\neast x5y5_good\n:reset\n");
+  EXPECT_EQ(std::ranges::count(served.out, '\n'), 4);
+  EXPECT_NE(served.out.find("error: that observation cannot follow"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace pinch::test

@@ -44,12 +44,6 @@ std::vector<double> parse_masses(const std::vector<std::string_view>& words, con
   return masses;
 }
 
-/// Spreadsheets quote their cells.
-std::string_view unquoted(std::string_view word) {
-  const bool quoted = word.size() > 2 && word.starts_with('"') && word.ends_with('"');
-  return quoted ? word.substr(1, word.size() - 2) : word;
-}
-
 }  // namespace
 
 BeliefAtStep parse_belief(std::string_view text, const Model& model, std::string_view name) {
@@ -75,28 +69,6 @@ std::string belief_text(const Session& session, const Model& model) {
     return fmt::format("{}={}", one_word ? name : std::to_string(entry.index), entry.value);
   });
   return fmt::format("{} @{}", masses, session.step());
-}
-
-void replay(Session& session, std::string_view history, const Model& model, std::string_view name) {
-  const ModelData& data = model.data();
-  std::vector<std::string_view> words = split(history, ",;: \t\r\n");
-  std::ranges::transform(words, words.begin(), unquoted);
-  if (words.size() > 1 && is_keyword(words[0], "action") && !data.actions.find(words[0]) &&
-      is_keyword(words[1], "observation")) {
-    words.erase(words.begin(), words.begin() + 2);
-  }
-  if (words.size() % 2 != 0) {
-    throw InputError(
-        fmt::format("{} needs an observation after each action, as in listen:hear-left", name));
-  }
-  for (std::size_t step = 0; 2 * step < words.size(); ++step) {
-    try {
-      const Index action = find_name(data.actions, words[2 * step], "action");
-      session.observe(action, find_name(data.observations, words[2 * step + 1], "observation"));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("step {} of {}: {}", step + 1, name, error.what()));
-    }
-  }
 }
 
 }  // namespace pinch::app

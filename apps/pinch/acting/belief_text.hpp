@@ -1,4 +1,4 @@
-// Beliefs and histories as people type them.
+// Beliefs as people type them.
 #pragma once
 
 #include <optional>
@@ -20,8 +20,5 @@ BeliefAtStep parse_belief(std::string_view text, const Model& model, std::string
 
 /// One line that `parse_belief` reads back as the session's belief and step.
 std::string belief_text(const Session& session, const Model& model);
-
-/// Moves the session through pairs of an action and an observation. Likewise throws.
-void replay(Session& session, std::string_view history, const Model& model, std::string_view name);
 
 }  // namespace pinch::app

@@ -39,17 +39,18 @@ PolicyPlayer stored_policy(const std::string& path, std::string_view way, const 
   return {policy_player(model, policy, play), policy};
 }
 
-std::optional<Index> baseline_action(std::string_view name, const Model& model) {
+std::optional<Index> baseline_action(std::string_view name, const Names& actions) {
   if (name == "random") return std::nullopt;
-  return find_name(model.data().actions, name.substr(kFixed.size()), "action");
+  return find_name(actions, name.substr(kFixed.size()), "action");
 }
 
 PolicyPlayer baseline(std::string_view name, const Model& model) {
-  const Player player = baseline_player(model, baseline_action(name, model));
+  const Player player = baseline_player(model, baseline_action(name, model.data().actions));
   return {player, player.controller};
 }
 
-PlannerOptions planner_options(const PlayerOptions& given, const Model& model) {
+/// All but those that name a file.
+PlannerOptions planner_options(const PlayerOptions& given, const Names& actions) {
   PlannerOptions options{.step_seconds = given.step_time,
                          .depth = given.depth,
                          .particles = given.particles,
@@ -60,12 +61,19 @@ PlannerOptions planner_options(const PlayerOptions& given, const Model& model) {
   options.simulations = given.simulations.value_or(options.simulations);
   options.widening = given.widening.value_or(options.widening);
   options.scenarios = static_cast<Index>(given.scenarios.value_or(options.scenarios));
+  options.prior = given.prior.value_or(options.prior);
+  if (is_baseline(given.rollout)) {
+    options.rollout = Rollout{.action = baseline_action(given.rollout, actions)};
+  }
+  return options;
+}
+
+PlannerOptions planner_options(const PlayerOptions& given, const Model& model) {
+  PlannerOptions options = planner_options(given, model.data().actions);
   if (!given.leaf.empty()) {
     options.leaf = std::make_shared<const Policy>(load_policy(given.leaf, model).policy);
   }
-  if (is_baseline(given.rollout)) {
-    options.rollout = Rollout{.action = baseline_action(given.rollout, model)};
-  } else if (!given.rollout.empty()) {
+  if (!given.rollout.empty() && !is_baseline(given.rollout)) {
     options.rollout =
         Rollout{.player = stored_policy(given.rollout, "", model, PolicyUse::kInspect).player};
   }
@@ -85,11 +93,14 @@ void check_planner_options(const PlayerOptions& options) {
   require(options.simulations.has_value(), "--simulations", all);
   require(options.step_time.has_value(), "--step-time", all);
   require(options.depth.has_value(), "--depth", all);
-  require(options.particles.has_value(), "--particles", all);
-  require(!options.setup.empty(), "--setup", all);
-  require(!options.leaf.empty(), "--leaf", all);
+  std::vector<std::string_view> with_beliefs = all;
+  std::erase(with_beliefs, "bamcp");
+  require(options.particles.has_value(), "--particles", with_beliefs);
+  require(!options.setup.empty(), "--setup", with_beliefs);
+  require(!options.leaf.empty(), "--leaf", with_beliefs);
+  require(options.prior.has_value(), "--prior", {"bamcp"});
   require(!options.rollout.empty(), "--rollout", {"pomcp", "pomcpow"});
-  require(options.exploration.has_value(), "--exploration", {"pomcp", "pomcpow"});
+  require(options.exploration.has_value(), "--exploration", {"pomcp", "pomcpow", "bamcp"});
   require(options.widening.has_value(), "--widening", {"pomcpow"});
   require(options.scenarios.has_value(), "--scenarios", {"despot"});
   require(options.regularization.has_value(), "--regularization", {"despot"});
@@ -113,8 +124,8 @@ std::vector<Argument> planner_arguments(PlayerOptions& options) {
       {"--step-time", &options.step_time, "The budget per step, in seconds", "S", 0, 1e6},
       {"--depth", &options.depth, "How far to look (default: until a reward weighs 1%)", "N", 1,
        2000},
-      {"--particles", &options.particles, "Keep the belief as N samples (default: exactly)", "N", 1,
-       1e7},
+      {"--particles", &options.particles,
+       "Keep the belief as N samples (default: exactly, if it can be)", "N", 1, 1e7},
       one_of({"solve", "bounds"},
              {"--setup", &options.setup,
               "Value leaves by solving for up to a second, or by the blind bound (default: solve)",
@@ -123,14 +134,17 @@ std::vector<Argument> planner_arguments(PlayerOptions& options) {
       {"--rollout", &options.rollout,
        "pomcp, pomcpow: value leaves by playing random, fixed:ACTION or a policy file", "WHO"},
       {"--exploration", &options.exploration,
-       "pomcp, pomcpow: UCB's constant (default: follows the model)", "C", 0},
+       "pomcp, pomcpow, bamcp: UCB's constant (default: follows the model)", "C", 0},
       {"--widening", &options.widening,
        fmt::format("pomcpow: n visits allow K n^(1/4) observations (default: {})", usual.widening),
        "K", 0},
       {"--scenarios", &options.scenarios,
        fmt::format("despot: how many (default: {})", usual.scenarios), "K", 1, 1e6},
       {"--regularization", &options.regularization,
-       "despot: the price of a policy node (default: follows the model)", "L", 0}};
+       "despot: the price of a policy node (default: follows the model)", "L", 0},
+      {"--prior", &options.prior,
+       fmt::format("bamcp: the prior's weight in each row, in steps (default: {})", usual.prior),
+       "W", 0}};
   for (Argument& argument : arguments) argument.group = "Options of planners";
   return arguments;
 }
@@ -145,7 +159,8 @@ std::vector<Argument> player_arguments(PlayerOptions& options) {
                               "How to play alpha vectors, for all policies or for each in turn\n"
                               "(default: vector, but controller for a .pg file)",
                               "WAY"})),
-      {"--agent", &options.agents, agent_names(), "NAME"}};
+      {"--agent", &options.agents, agent_names(), "NAME"},
+      form_argument(options.form)};
   return std::move(arguments) + planner_arguments(options);
 }
 
@@ -183,6 +198,14 @@ std::vector<std::string> player_files(const PlayerOptions& options) {
   return files;
 }
 
+std::string model_form(const PlayerOptions& options, std::string_view flat_option) {
+  if (!player_files(options).empty()) flat_option = "a policy file";
+  if (std::ranges::count(options.agents, "bamcp") > 0) flat_option = "bamcp";
+  if (flat_option.empty()) return options.form;
+  if (options.form != "factored") return "flat";
+  throw InputError(fmt::format("{} needs the flat model, and not --form factored", flat_option));
+}
+
 NamedPlayers make_players(const PlayerOptions& options, const Model& model,
                           std::optional<double> discount) {
   NamedPlayers named;
@@ -208,6 +231,24 @@ NamedPlayers make_players(const PlayerOptions& options, const Model& model,
     named.setup = {uptime() - started, model.in_own_units(*lower)};
   }
   return named;
+}
+
+FactoredPlayers make_players(const PlayerOptions& options, const FactoredModel& model) {
+  const Names& actions = model.traits().actions;
+  const double started = uptime();
+  FactoredPlayers made;
+  std::optional<GenerativePlanners> planners;
+  for (const std::string& name : options.agents) {
+    if (!is_baseline(name) && !planners) planners.emplace(model, planner_options(options, actions));
+    made.players.push_back(is_baseline(name)
+                               ? baseline_player(model, baseline_action(name, actions))
+                               : planners->player(name));
+  }
+  made.plans = planners.has_value();
+  if (const auto lower = planners ? planners->start_bounds().lower : std::nullopt) {
+    made.setup = {uptime() - started, *lower};
+  }
+  return made;
 }
 
 }  // namespace pinch::app

@@ -9,6 +9,8 @@
 
 #include "common/command.hpp"
 #include "pinch/agent.hpp"
+#include "pinch/factored_model.hpp"
+#include "pinch/generative_planners.hpp"
 #include "pinch/policy.hpp"
 
 namespace pinch::app {
@@ -17,6 +19,7 @@ struct PlayerOptions {
   std::vector<std::string> policies;
   std::vector<std::string> plays;
   std::vector<std::string> agents;
+  std::string form;
 
   std::optional<std::int64_t> simulations;
   std::optional<double> step_time;
@@ -29,6 +32,7 @@ struct PlayerOptions {
   std::optional<double> widening;
   std::optional<std::int64_t> scenarios;
   std::optional<double> regularization;
+  std::optional<double> prior;
 };
 
 std::vector<Argument> player_arguments(PlayerOptions& options);
@@ -38,6 +42,10 @@ void check_players(const PlayerOptions& options);
 
 /// The files that the players are read from.
 std::vector<std::string> player_files(const PlayerOptions& options);
+
+/// The form to load the model in, as `load_either_form` takes it. `flat_option` names any other
+/// option in use that needs the flat one.
+std::string model_form(const PlayerOptions& options, std::string_view flat_option);
 
 /// The policies first, then the agents. The lists run in step.
 struct NamedPlayers {
@@ -56,5 +64,13 @@ struct NamedPlayers {
 
 NamedPlayers make_players(const PlayerOptions& options, const Model& model,
                           std::optional<double> discount);
+
+struct FactoredPlayers {
+  std::vector<GenerativePlayer> players;  ///< One for each of the options' agents.
+  std::optional<NamedPlayers::SetUp> setup;
+  bool plans = false;
+};
+
+FactoredPlayers make_players(const PlayerOptions& options, const FactoredModel& model);
 
 }  // namespace pinch::app

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cstdio>
 #include <functional>
-#include <iostream>
 #include <memory>
 #include <utility>
 
@@ -14,24 +12,13 @@
 #include "io/text/source.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/belief_text.hpp"
-#include "pinch/acting/named_players.hpp"
-#include "pinch/acting/shared.hpp"
+#include "pinch/acting/serving.hpp"
 #include "pinch/commands.hpp"
 #include "pinch/resources.hpp"
 #include "pinch/session.hpp"
 
 namespace pinch::app {
 namespace {
-
-struct QueryOptions {
-  CommonOptions common;
-  PlayerOptions players;
-  std::string belief;
-  std::string history;
-  std::string history_file;
-  std::optional<std::int64_t> visible;
-  bool serve = false;
-};
 
 BeliefAtStep first_belief(const QueryOptions& options, const Model& model) {
   if (!options.belief.empty()) return parse_belief(options.belief, model, "--belief");
@@ -47,6 +34,10 @@ BeliefAtStep first_belief(const QueryOptions& options, const Model& model) {
       roots.size(), visible(roots[0])));
 }
 
+Advice advice_of(Session& session, const Model& model) {
+  return {model.data().actions, session.action(), session.action_values(), {}, session.step()};
+}
+
 std::string as_text(Session& session, const Model& model) {
   constexpr std::size_t kStatesShown = 8;
   const ModelData& data = model.data();
@@ -60,35 +51,19 @@ std::string as_text(Session& session, const Model& model) {
   if (likeliest.size() > kStatesShown) {
     text += fmt::format(" and {} more", likeliest.size() - kStatesShown);
   }
-  text += fmt::format("\naction  {}\n", printable(data.actions[session.action()]));
-
-  std::size_t width = 0;
-  for (Index each = 0; each < data.actions.size(); ++each) {
-    width = std::max(width, data.actions[each].size());
+  Advice advice = advice_of(session, model);
+  for (Index action = 0; action < model.actions(); ++action) {
+    advice.forbidden.push_back(!model.at_step(session.step()).allows(session.belief(), action));
   }
-  const char* label = data.objective == Objective::kCost ? "costs" : "values";
-  Index each = 0;
-  for (const std::optional<double> value : session.action_values()) {
-    const char* no_value =
-        model.at_step(session.step()).allows(session.belief(), each) ? "unknown" : "forbidden";
-    text +=
-        fmt::format("{:<8}{:<{}}  {}\n", std::exchange(label, ""), printable(data.actions[each++]),
-                    width, value ? fmt::format("{:.7g}", *value) : no_value);
-  }
-  return text;
+  return text + '\n' + advice_text(advice, data.objective);
 }
 
 std::string as_json(Session& session, const Model& model) {
-  using Json = nlohmann::json;
-  const ModelData& data = model.data();
-  Json object{{"action", data.actions[session.action()]}, {"action_index", session.action()}};
-  Index each = 0;
-  for (const std::optional<double> value : session.action_values()) {
-    object["values"][data.actions[each++]] = value ? Json(*value) : Json();
+  Advice advice = advice_of(session, model);
+  for (const auto& [state, mass] : session.belief()) {
+    advice.belief.emplace_back(model.data().states[state], mass);
   }
-  for (const auto& [state, mass] : session.belief()) object["belief"][data.states[state]] = mass;
-  object["step"] = session.step();
-  return json_text(object);
+  return advice_json(advice);
 }
 
 void restart(Session& session, const BeliefAtStep& first) {
@@ -96,33 +71,18 @@ void restart(Session& session, const BeliefAtStep& first) {
   if (first.step) session.set_belief(first.belief, first.step);
 }
 
-/// Answers at once, and then after each line that is not blank, with exactly one line.
 class Server {
  public:
   Server(Session& session, const Model& model, const BeliefAtStep& first, bool json)
       : session_(session), model_(model), first_(first), json_(json) {}
 
   void run() {
-    send(advice());
-    for (std::string line; std::getline(std::cin, line);) {
-      if (trimmed(line).empty()) continue;
-      try {
-        send(answer(trimmed(line)));
-      } catch (const InputError& error) {
-        send(json_ ? json_text({{"error", error.what()}})
-                   : fmt::format("error: {}\n", error.what()));
-      }
-    }
+    serve(
+        advice(), [&](std::string_view line) { return answer(line); }, json_);
   }
 
  private:
   using Words = std::span<const std::string_view>;
-
-  static void send(const std::string& line) {
-    if (std::fputs(line.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-      throw OutputError("cannot write to standard output");
-    }
-  }
 
   std::string advice() {
     return json_ ? as_json(session_, model_) : model_.data().actions[session_.action()] + '\n';
@@ -200,17 +160,18 @@ int run(const QueryOptions& options) {
         "--serve reads observations from standard input, so no file can come from there");
   }
   with_threads(static_cast<int>(options.common.threads), [&] {
-    const ModelFile file =
-        load_model(options.common.model, options.common.discount, options.common.property);
-    const Model& model = file.model;
+    const ModelInEitherForm either =
+        load_either_form(options.common.model, options.common.discount, options.common.property,
+                         model_form(options.players, options.belief.empty() ? "" : "--belief"));
+    if (!either.flat) return query_factored(*either.factored, options);
+    const Model& model = either.flat->model;
     const BeliefAtStep first = first_belief(options, model);
     const NamedPlayers named = make_players(options.players, model, options.common.discount);
     Session session(model, named.players[0], first.belief, options.common.seed);
     if (first.step) session.set_belief(first.belief, first.step);
-    if (!options.history_file.empty()) {
-      replay(session, read_source(options.history_file).text(), model, options.history_file);
-    }
-    replay(session, options.history, model, "--history");
+    replay(options, model.data().actions, [&](Index action, std::string_view observation) {
+      session.observe(action, find_name(model.data().observations, observation, "observation"));
+    });
     if (options.serve) return Server(session, model, first, options.common.json).run();
     fmt::print("{}", options.common.json ? as_json(session, model) : as_text(session, model));
   });

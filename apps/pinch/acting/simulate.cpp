@@ -10,6 +10,7 @@
 #include "common/status_line.hpp"
 #include "controllers/policy_value.hpp"
 #include "io/results/episode_file.hpp"
+#include "io/results/factored_episode_file.hpp"
 #include "io/text/words.hpp"
 #include "pinch/acting/named_players.hpp"
 #include "pinch/acting/scores.hpp"
@@ -84,9 +85,8 @@ Scores evaluate(const Model& model, const NamedPlayers& named) {
   return scores;
 }
 
-SimulationOptions simulation_options(const SimulateOptions& options, const NamedPlayers& named) {
+SimulationOptions simulation_options(const SimulateOptions& options, bool plans) {
   constexpr std::int64_t kMostForWidth = 100'000'000;
-  const bool plans = std::ranges::count(named.policies, nullptr) > 0;
   const std::int64_t usual = plans ? 100 : SimulationOptions().episodes;
   return {.episodes = options.episodes.value_or(options.width ? kMostForWidth : usual),
           .steps = options.steps,
@@ -96,13 +96,9 @@ SimulationOptions simulation_options(const SimulateOptions& options, const Named
           .interrupted = interrupted};
 }
 
-Simulation play(const Model& model, const NamedPlayers& named, const SimulateOptions& options) {
-  SimulationOptions simulation = simulation_options(options, named);
-  std::optional<EpisodeFile> trace;
-  if (!options.trace.empty()) {
-    trace.emplace(options.trace, model, named.names);
-    simulation.on_step = [&](const EpisodeStep& step) { trace->add(step); };
-  }
+Simulation play(const SimulateOptions& options, bool plans,
+                const std::function<Simulation(SimulationOptions)>& run_episodes) {
+  SimulationOptions simulation = simulation_options(options, plans);
   StatusLine line;
   simulation.on_episode = [&](const Simulation& so_far) {
     const Statistics& first = so_far.means[0].sample;
@@ -111,25 +107,36 @@ Simulation play(const Model& model, const NamedPlayers& named, const SimulateOpt
     show_episodes(line, share, first.count(), first.mean());
   };
   catch_interrupts();
-  Simulation result = simulate(model, named.players, simulation);
+  Simulation result = run_episodes(simulation);
   if (result.returns[0].count() == 0) {
     throw OutputError("interrupted before the first episode ended");
   }
-  if (trace) trace->commit();
+  if (options.width && !result.reached_width) {
+    warn(fmt::format("the episodes ran out before a width of {} was assured", *options.width));
+  }
   return result;
 }
 
-Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptions& options) {
-  const Simulation simulation = play(model, named, options);
-  if (options.width && !simulation.reached_width) {
-    warn(fmt::format("the episodes ran out before a width of {} was assured", *options.width));
+PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
+                         const Names& actions) {
+  PlayerScore score{std::move(name), simulation.means[player].estimate()};
+  if (player > 0) score.difference = simulation.differences[player - 1].estimate();
+  const auto episodes = static_cast<double>(simulation.returns[player].count());
+  for (Index action = 0; action < actions.size(); ++action) {
+    score.actions.emplace_back(actions[action],
+                               simulation.counts[player].actions[action] / episodes);
   }
-  Scores scores{.objective = model.data().objective,
+  return score;
+}
+
+Scores scores_of(const Simulation& simulation, const SimulateOptions& options, Objective objective,
+                 const std::function<PlayerScore(std::size_t)>& score_of) {
+  Scores scores{.objective = objective,
                 .episodes = simulation.returns[0].count(),
                 .steps = simulation.steps,
                 .interrupted = simulation.interrupted};
-  for (std::size_t index = 0; index < named.names.size(); ++index) {
-    PlayerScore score = player_score(named.names[index], simulation, index, model);
+  for (std::size_t index = 0; index < simulation.returns.size(); ++index) {
+    PlayerScore score = score_of(index);
     for (const double share : quantile_shares(options)) {
       score.quantiles.emplace_back(share, simulation.returns[index].quantile(share));
     }
@@ -138,19 +145,65 @@ Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptio
   return scores;
 }
 
+Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptions& options) {
+  std::optional<EpisodeFile> trace;
+  if (!options.trace.empty()) trace.emplace(options.trace, model, named.names);
+  const bool plans = std::ranges::count(named.policies, nullptr) > 0;
+  const Simulation simulation = play(options, plans, [&](SimulationOptions settings) {
+    if (trace) settings.on_step = [&](const EpisodeStep& step) { trace->add(step); };
+    return simulate(model, named.players, settings);
+  });
+  if (trace) trace->commit();
+  return scores_of(simulation, options, model.data().objective, [&](std::size_t index) {
+    return app::player_score(named.names[index], simulation, index, model);
+  });
+}
+
+Scores sample(const FactoredModel& model, const FactoredPlayers& made,
+              const SimulateOptions& options) {
+  const std::vector<std::string>& names = options.players.agents;
+  std::optional<FactoredEpisodeFile> trace;
+  std::function<void(const GenerativeStep&)> on_step;
+  if (!options.trace.empty()) {
+    trace.emplace(options.trace, model, names);
+    on_step = [&](const GenerativeStep& step) { trace->add(step); };
+  }
+  const Simulation simulation = play(options, made.plans, [&](const SimulationOptions& settings) {
+    return simulate(model, made.players, settings, on_step);
+  });
+  if (trace) trace->commit();
+  return scores_of(simulation, options, Objective::kReward, [&](std::size_t index) {
+    return player_score(names[index], simulation, index, model.traits().actions);
+  });
+}
+
+void report(const std::function<Scores()>& score, const std::optional<NamedPlayers::SetUp>& setup,
+            bool json) {
+  const double loaded = uptime();
+  Scores scores = score();
+  scores.setup = setup;
+  scores.load_seconds = loaded - (setup ? setup->seconds : 0);
+  scores.seconds = uptime() - loaded;
+  fmt::print("{}", json ? as_json(scores) : as_text(scores));
+}
+
 int run(const SimulateOptions& options) {
   check(options);
-  with_threads(static_cast<int>(options.common.threads), [&] {
-    const ModelFile file =
-        load_model(options.common.model, options.common.discount, options.common.property);
-    const NamedPlayers named = make_players(options.players, file.model, options.common.discount);
-    const double loaded = uptime();
-    Scores scores =
-        options.exact ? evaluate(file.model, named) : sample(file.model, named, options);
-    scores.setup = named.setup;
-    scores.load_seconds = loaded - (named.setup ? named.setup->seconds : 0);
-    scores.seconds = uptime() - loaded;
-    fmt::print("{}", options.common.json ? as_json(scores) : as_text(scores));
+  const CommonOptions& common = options.common;
+  const char* flat_option = options.expected_rewards ? "--expected-rewards" : "";
+  const std::string form = model_form(options.players, options.exact ? "--exact" : flat_option);
+  with_threads(static_cast<int>(common.threads), [&] {
+    const ModelInEitherForm either =
+        load_either_form(common.model, common.discount, common.property, form);
+    if (!either.flat) {
+      const FactoredPlayers made = make_players(options.players, *either.factored);
+      return report([&] { return sample(*either.factored, made, options); }, made.setup,
+                    common.json);
+    }
+    const Model& model = either.flat->model;
+    const NamedPlayers named = make_players(options.players, model, common.discount);
+    report([&] { return options.exact ? evaluate(model, named) : sample(model, named, options); },
+           named.setup, common.json);
   });
   return kSuccess;
 }

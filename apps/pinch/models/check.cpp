@@ -9,6 +9,7 @@
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "io/text/words.hpp"
+#include "model/factored/decomposition.hpp"
 #include "model/survey.hpp"
 #include "pinch/blocks.hpp"
 #include "pinch/commands.hpp"
@@ -21,6 +22,7 @@ struct CheckOptions {
   std::string model;
   std::optional<double> discount;
   std::string property;
+  std::string form;
   bool json = false;
 };
 
@@ -68,12 +70,11 @@ std::string sparsity(const SparseMatrix& matrix, Index columns) {
                      density(matrix, columns) * columns, 100 * density(matrix, columns));
 }
 
+void line(std::string_view label, const auto& value) { fmt::print("{:<20}{}\n", label, value); }
+
 void print_text(const Description& about) {
   const Model& model = about.model;
   const ModelData& data = model.data();
-  const auto line = [](std::string_view label, const auto& value) {
-    fmt::print("{:<20}{}\n", label, value);
-  };
   std::string states = std::to_string(model.states());
   if (data.visible_values > 1) {
     states += model.hidden_values() == 1 ? " (fully observed)"
@@ -128,8 +129,62 @@ void print_json(const Description& about, const std::vector<std::string>& warnin
   fmt::print("{}", json_text(object, 2));
 }
 
+std::string variables_text(const std::vector<FactoredVariable>& variables) {
+  std::vector<std::string> names;
+  std::vector<Index> all;
+  for (const auto& [name, values, visible] : variables) {
+    all.push_back(static_cast<Index>(names.size()));
+    names.push_back(fmt::format("{} ({}{})", name, values.size(), visible ? ", visible" : ""));
+  }
+  return count_and_some(Names(std::move(names)), all);
+}
+
+/// A count that fits is an integer, as it is for a flat model.
+nlohmann::ordered_json count_json(double count) {
+  if (count < 0x1p63) return static_cast<std::int64_t>(count);
+  return count;
+}
+
+void describe(const FactoredModel& model, const std::vector<std::string>& warnings, bool json) {
+  const FlatSize size = model.flat_size();
+  const GenerativeTraits& traits = model.traits();
+  const bool exact = Decomposition::of(model).has_value();
+  if (json) {
+    return fmt::print("{}", json_text({{"form", "factored"},
+                                       {"states", count_json(size.states)},
+                                       {"actions", model.actions()},
+                                       {"observations", count_json(size.observations)},
+                                       {"discount", traits.discount},
+                                       {"values", "reward"},
+                                       {"min_value", traits.min_reward},
+                                       {"max_value", traits.max_reward},
+                                       {"state_variables", model.state_variables().size()},
+                                       {"observation_variables", model.sensors().size()},
+                                       {"exact_beliefs", exact},
+                                       {"flat_bytes", count_json(size.bytes())},
+                                       {"warnings", warnings}},
+                                      2));
+  }
+  line("states", fmt::format("{:.15g}", size.states));
+  line("actions", model.actions());
+  line("observations", fmt::format("{:.15g}", size.observations));
+  line("discount", traits.discount);
+  line("rewards", fmt::format("within {:.7g} to {:.7g}", traits.min_reward, traits.max_reward));
+  line("state variables", variables_text(model.state_variables()));
+  line("sensors", variables_text(model.sensors()));
+  line("planners' beliefs",
+       exact ? "exact, as the hidden variables stay independent" : "particles");
+  line("flat model", fmt::format("about {:.3g} GB; not built", size.bytes() / 1e9));
+}
+
 int check(const CheckOptions& options) {
-  ModelFile file = load_model(options.model, options.discount, options.property);
+  ModelInEitherForm either =
+      load_either_form(options.model, options.discount, options.property, options.form);
+  if (!either.flat) {
+    describe(*either.factored, either.warnings, options.json);
+    return kSuccess;
+  }
+  ModelFile& file = *either.flat;
   const Description about(file.model);
   for (std::string& warning : model_warnings(file.model, about.facts)) {
     warn(warning);
@@ -150,7 +205,8 @@ Command check_command() {
   return {.name = "check",
           .summary = "Validate a model, describe it, and point out likely slips",
           .arguments = {model_argument(options->model), discount_argument(options->discount),
-                        property_argument(options->property), json_argument(options->json)},
+                        property_argument(options->property), form_argument(options->form),
+                        json_argument(options->json)},
           .run = [options] { return check(*options); }};
 }
 

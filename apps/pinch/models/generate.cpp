@@ -72,6 +72,14 @@ Command t_maze() {
                    });
 }
 
+Command grid() {
+  const auto size = std::make_shared<std::int64_t>(5);
+  return generator("grid", "Grid(n): an MDP, in which slippery moves cross an n by n grid",
+                   {count("size,--size", *size, "n")}, [size](const Destination& output) {
+                     output.write(Model(grid_model(static_cast<Index>(*size))));
+                   });
+}
+
 Command random() {
   struct Options {
     std::int64_t states = RandomModelOptions{}.states;
@@ -102,7 +110,7 @@ Command generate_command() {
   return {.name = "generate",
           .summary = "Write a benchmark model of any size",
           .footer = "Example:\n  pinch generate rocksample 7 8 -o rocks.pomdpx",
-          .subcommands = {rock_sample(), tag(), t_maze(), random()}};
+          .subcommands = {rock_sample(), tag(), t_maze(), grid(), random()}};
 }
 
 }  // namespace pinch::app

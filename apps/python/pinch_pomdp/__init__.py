@@ -14,6 +14,8 @@ from ._core import (
     Model,
     Player,
     Policy,
+    Random,
+    SimulatorPlanner,
     baseline,
     c_header,
     compare,
@@ -39,6 +41,7 @@ from .errors import (
 from .experiments import batch, report
 from .explanation import Explanation
 from .results import Estimate, Method, Progress, Result, Simulation, Stage
+from .simulators import Simulator
 
 make_functions_picklable()
 del make_functions_picklable
@@ -59,9 +62,12 @@ __all__ = [
     "Player",
     "Policy",
     "Progress",
+    "Random",
     "Refuted",
     "Result",
     "Simulation",
+    "Simulator",
+    "SimulatorPlanner",
     "Stage",
     "__version__",
     "baseline",

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "agents/planning/planner.hpp"
-
 namespace pinch {
 namespace {
 
@@ -51,37 +49,45 @@ OrNode& worst_outcome(AndNode& branch) {
       branch.outcomes, {}, [](const OrNode& node) { return node.probability * node.error; });
 }
 
-class Aems final : public Planner {
+class Aems final : public Search {
  public:
-  using Planner::Planner;
+  explicit Aems(const std::shared_ptr<const SearchSetup>& setup)
+      : setup_(setup), model_(setup->model.get()), space_(setup->make_space()) {}
 
-  std::vector<std::optional<double>> action_values() override {
-    std::vector<std::optional<double>> values(model().actions());
-    for (Index action = 0; action < root_.branches.size(); ++action) {
-      if (!root_.branches[action].outcomes.empty()) values[action] = root_.branches[action].lower;
+  Findings run(SearchTask& task) override {
+    task_ = &task;
+    move_root(task.edge);
+    if (root_.branches.empty()) {
+      expand(root_, task.root.belief);
+    } else {
+      back_up(root_);
     }
-    return values;
+    while (task.budget.may_continue() && root_.error > 0 && !root_.bounds.settled() &&
+           bytes_ < kTreeBytes) {
+      refine(root_, 1);
+    }
+    // Another thread's action is valued here too, in case that thread never ran.
+    constexpr double kUnsearched = 1e-9;
+    Findings findings{std::vector<ActionEstimate>(model_->actions()), root_.bounds.action};
+    for (Index action = 0; action < root_.branches.size(); ++action) {
+      if (root_.branches[action].outcomes.empty()) continue;
+      findings.actions[action] = {root_.branches[action].lower, owns(action) ? 1 : kUnsearched};
+    }
+    return findings;
   }
 
  private:
-  Index search(std::optional<Edge> edge) override {
-    move_root(edge);
-    if (root_.branches.empty()) expand(root_, belief(), true);
-    while (may_continue() && root_.error > 0 && !root_.bounds.settled() && bytes_ < kTreeBytes) {
-      refine(root_, 1);
-    }
-    return root_.bounds.action;
-  }
+  bool owns(Index action) const { return action % task_->members == task_->member; }
 
   void move_root(std::optional<Edge> edge) {
     OrNode kept;
     // Particles are resampled, so the tree's belief is not quite the new root's.
-    if (edge && !context().options.particles) {
+    if (edge && !setup_->options.particles && !root_.branches.empty()) {
       std::vector<OrNode>& outcomes = root_.branches[edge->action].outcomes;
       const auto outcome = std::ranges::find(outcomes, edge->observation, &OrNode::observation);
       if (outcome != outcomes.end()) kept = std::move(*outcome);
     }
-    if (kept.branches.empty()) kept.bounds = bounds_at(belief());
+    if (kept.branches.empty()) kept.bounds = space_->bounds_at(task_->root.belief);
     root_ = std::move(kept);
     bytes_ = tree_bytes(root_);
   }
@@ -90,10 +96,11 @@ class Aems final : public Planner {
   void refine(OrNode& node, Index depth) {
     AndNode& branch = node.branches[node.hopeful];
     OrNode& next = worst_outcome(branch);
-    if (depth >= context().depth) {
+    if (depth >= setup_->depth) {
       next.error = 0;
     } else if (next.branches.empty()) {
-      expand(next, updater().successor(node.belief, node.hopeful, next.observation).belief, false);
+      expand(next,
+             space_->successor(node.belief, node.hopeful, std::array{Word{next.observation}}));
     } else {
       refine(next, depth + 1);
     }
@@ -101,20 +108,25 @@ class Aems final : public Planner {
     back_up(node);
   }
 
-  void expand(OrNode& node, SparseView belief, bool every_action) {
+  void expand(OrNode& node, SparseView belief) {
     node.belief.assign(belief.begin(), belief.end());
-    node.branches.resize(model().actions());
-    const std::span<const double> ceilings = upper_by_action(node.belief);
-    for (Index action = 0; action < model().actions(); ++action) {
-      if (!every_action && action != node.bounds.action && ceilings[action] <= node.bounds.lower) {
-        continue;
+    node.branches.resize(model_->actions());
+    const std::span<const double> ceilings = space_->upper_by_action(node.belief);
+    for (Index offset = 0; offset < model_->actions(); ++offset) {
+      // The guide's action comes first, so that the root can do without the rest.
+      const Index action = (node.bounds.action + offset) % model_->actions();
+      const double to_beat = offset == 0 || &node == &root_ ? -kInfinity : node.bounds.lower;
+      if (ceilings[action] <= to_beat) continue;
+      if (offset > 0 && task_->budget.out_of_time()) {
+        if (&node != &root_) node.branches.clear();
+        break;
       }
       AndNode& branch = node.branches[action];
-      branch.reward = dot(node.belief, model().rewards(action));
-      const std::span<const Successor> successors = updater().successors(node.belief, action);
+      branch.reward = space_->reward(node.belief, action);
+      const std::span<const Successor> successors = space_->successors(node.belief, action);
       branch.outcomes.reserve(successors.size());
       for (const Successor& next : successors) {
-        const ValueBounds bounds = bounds_at(next.belief);
+        const ValueBounds bounds = space_->bounds_at(next.belief);
         branch.outcomes.push_back(
             {next.observation, next.probability, bounds, bounds.upper - bounds.lower});
       }
@@ -127,31 +139,43 @@ class Aems final : public Planner {
   void back_up(AndNode& branch) const {
     branch.lower = branch.upper = branch.reward;
     for (const OrNode& outcome : branch.outcomes) {
-      branch.lower += model().discount() * outcome.probability * outcome.bounds.lower;
-      branch.upper += model().discount() * outcome.probability * outcome.bounds.upper;
+      branch.lower += setup_->discount * outcome.probability * outcome.bounds.lower;
+      branch.upper += setup_->discount * outcome.probability * outcome.bounds.upper;
     }
   }
 
   void back_up(OrNode& node) const {
     std::vector<AndNode>& branches = node.branches;
+    if (branches.empty()) return;
+    double upper = -kInfinity;
     for (Index action = 0; action < branches.size(); ++action) {
       if (branches[action].lower > branches[node.bounds.action].lower) node.bounds.action = action;
-      if (branches[action].upper > branches[node.hopeful].upper) node.hopeful = action;
+      if (branches[action].upper > upper && (&node != &root_ || owns(action))) {
+        upper = branches[action].upper;
+        node.hopeful = action;
+      }
     }
-    node.bounds.lower = branches[node.bounds.action].lower;
-    node.bounds.upper = branches[node.hopeful].upper;
+    // With no action left to take, the node is a dead end.
+    node.bounds.lower = std::max(branches[node.bounds.action].lower, setup_->worst_value());
+    node.bounds.upper = std::max(upper, node.bounds.lower);
+    node.error = 0;
+    if (upper == -kInfinity) return;
     const OrNode& worst = worst_outcome(branches[node.hopeful]);
-    node.error = model().discount() * worst.probability * worst.error;
+    node.error = setup_->discount * worst.probability * worst.error;
   }
 
+  std::shared_ptr<const SearchSetup> setup_;
+  const GenerativeModel* model_;
+  std::unique_ptr<BeliefSpace> space_;
+  SearchTask* task_ = nullptr;
   OrNode root_;
   std::size_t bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Agent> make_aems(const std::shared_ptr<const PlannerContext>& context) {
-  return std::make_unique<Aems>(context);
+std::unique_ptr<Search> make_aems(const std::shared_ptr<const SearchSetup>& setup) {
+  return std::make_unique<Aems>(setup);
 }
 
 }  // namespace pinch

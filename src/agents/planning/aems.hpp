@@ -4,14 +4,15 @@
 //
 // Unless the leaf values or the root's belief are replaced by approximations, its bounds are valid
 // at all times, and it earns at least its lower bound. Its action values are those lower bounds.
+// Several threads share out the actions at the root.
 #pragma once
 
 #include <memory>
 
-#include "pinch/planners.hpp"
+#include "agents/planning/search.hpp"
 
 namespace pinch {
 
-std::unique_ptr<Agent> make_aems(const std::shared_ptr<const PlannerContext>& context);
+std::unique_ptr<Search> make_aems(const std::shared_ptr<const SearchSetup>& setup);
 
 }  // namespace pinch

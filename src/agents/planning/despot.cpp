@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "agents/planning/planner.hpp"
+#include "agents/planning/rollouts.hpp"
+#include "agents/planning/scenarios.hpp"
 
 namespace pinch {
 namespace {
@@ -13,11 +14,8 @@ constexpr double kTargetShare = 0.95;
 
 /// One trial can sample a million steps, so the budget counts those, at about a rollout's length.
 constexpr std::int64_t kStepsPerSimulation = 100;
-
-struct Scenario {
-  Index number;
-  Index state;
-};
+/// The steps of rollouts are many and plain, so this many count as one.
+constexpr std::int64_t kRolloutStepsPerStep = 10;
 
 /// Shares of the root's value: weighted by the scenarios and discounted to the root.
 struct WeightedBounds {
@@ -37,11 +35,9 @@ struct QNode {
 };
 
 struct VNode {
-  Index observation = 0;
-  Index first_scenario = 0;
-  Index scenarios = 0;
+  ScenarioGroup scenarios;
   double weight = 1;
-  ValueBounds guess;  ///< The guide's, not weighted.
+  ValueBounds guess;  ///< Not weighted.
   WeightedBounds worth;
   Belief belief;  ///< Left empty in a leaf.
   std::vector<QNode> branches;
@@ -50,23 +46,34 @@ struct VNode {
   void close() { worth = {by_default(), by_default(), by_default()}; }
 };
 
-class Despot final : public Planner {
+class Despot final : public Search {
  public:
-  explicit Despot(const std::shared_ptr<const PlannerContext>& context)
-      : Planner(context),
-        count_(context->options.scenarios),
-        by_observation_(model().observations()) {}
+  explicit Despot(const std::shared_ptr<const SearchSetup>& setup)
+      : setup_(setup),
+        model_(setup->model.get()),
+        space_(setup->make_space ? setup->make_space() : nullptr),
+        count_(setup->options.scenarios),
+        scenarios_(*model_, !space_),
+        rollouts_(*setup) {}
 
-  std::vector<std::optional<double>> action_values() override {
-    std::vector<std::optional<double>> values(model().actions());
-    for (Index action = 0; action < root_.branches.size(); ++action) {
-      if (!root_.branches[action].outcomes.empty()) {
-        values[action] = root_.branches[action].worth.lower;
-      }
+  Findings run(SearchTask& task) override {
+    task_ = &task;
+    root_ = {};
+    bytes_ = 0;
+    unpaid_steps_ = 0;
+    if (space_) root_.guess = space_->bounds_at(task.root.belief);
+    if (space_ && root_.guess.settled()) return findings();
+    root_.scenarios = scenarios_.draw(task.root.draw, count_, task.random);
+    if (!space_) root_.guess = sampled_bounds(root_.scenarios, 0);
+    const double gap = root_.guess.upper - root_.guess.lower;
+    // By default a node must gain as much as a single scenario could by luck.
+    price_ = setup_->options.regularization.value_or(gap / count_);
+    expand(root_, task.root.belief, 0);
+    while (task.budget.may_continue() && root_.worth.gap() > 1e-6 * gap &&
+           bytes_ + scenarios_.bytes() < kTreeBytes) {
+      run_trial();
     }
-    std::optional<double>& by_default = values[root_.guess.action];
-    by_default = std::max(by_default.value_or(-kInfinity), root_.guess.lower);
-    return values;
+    return findings();
   }
 
  private:
@@ -75,55 +82,36 @@ class Despot final : public Planner {
     QNode* branch;
   };
 
-  Index search(std::optional<Edge>) override {
-    root_ = {.scenarios = count_, .guess = bounds_at(belief())};
-    if (root_.guess.settled()) return root_.guess.action;
-    const double gap = root_.guess.upper - root_.guess.lower;
-    // By default a node must gain as much as a single scenario could by luck.
-    price_ = context().options.regularization.value_or(gap / count_);
-    draw_scenarios();
-    bytes_ = 0;
-    unpaid_steps_ = 0;
-    expand(root_, belief(), 0);
-    while (may_continue() && root_.worth.gap() > 1e-6 * gap && bytes_ < kTreeBytes) run_trial();
-
-    const auto best = std::ranges::max_element(
-        root_.branches, {}, [](const QNode& branch) { return branch.worth.lower; });
-    if (best->worth.lower <= root_.by_default()) return root_.guess.action;
-    return static_cast<Index>(best - root_.branches.begin());
-  }
-
-  /// Spreads the states evenly over the belief.
-  void draw_scenarios() {
-    seed_ = random()();
-    const Sampler states(belief());
-    const double offset = random().uniform();
-    scenarios_.clear();
-    for (Index number = 0; number < count_; ++number) {
-      scenarios_.push_back({number, states.pick((number + offset) / count_)});
+  Findings findings() const {
+    Findings found{std::vector<ActionEstimate>(model_->actions()), root_.guess.action};
+    for (Index action = 0; action < root_.branches.size(); ++action) {
+      const double lower = root_.branches[action].worth.lower;
+      if (lower > -kInfinity) found.actions[action] = {lower, 1};
     }
+    ActionEstimate& usual = found.actions[root_.guess.action];
+    if (space_ && (usual.weight == 0 || usual.value < root_.guess.lower)) {
+      usual = {root_.guess.lower, 1};
+    }
+    return found;
   }
 
   void run_trial() {
     const double allowed = kTargetShare * root_.worth.gap() / count_;
     const auto excess = [&](const VNode& node) {
-      return node.worth.gap() - allowed * node.scenarios;
+      return node.worth.gap() - allowed * node.scenarios.count;
     };
     for (VNode* node = &root_; excess(*node) > 0;) {
-      if (path_.size() >= context().depth || blocked(*node)) {
+      if (path_.size() >= setup_->depth || blocked(*node)) {
         node->close();
         break;
       }
-      if (node->branches.empty()) {
-        if (!may_continue(unpaid_steps_ / kStepsPerSimulation)) break;
-        unpaid_steps_ %= kStepsPerSimulation;
-        const auto [parent, branch] = path_.back();
-        const auto action = static_cast<Index>(branch - parent->branches.data());
-        expand(*node, updater().successor(parent->belief, action, node->observation).belief,
-               path_.size());
-      }
+      if (node->branches.empty() && !expand_leaf(*node)) break;
       QNode& branch = *std::ranges::max_element(node->branches, {},
                                                 [](const QNode& each) { return each.worth.upper; });
+      if (branch.outcomes.empty()) {
+        node->worth.upper = node->worth.lower;
+        break;
+      }
       path_.push_back({node, &branch});
       node = &*std::ranges::max_element(branch.outcomes, {}, excess);
     }
@@ -144,49 +132,84 @@ class Despot final : public Planner {
     return blocks(node, 1);
   }
 
-  void expand(VNode& node, SparseView belief, std::size_t depth) {
+  /// Expands the node at the end of the path, if the budget allows.
+  bool expand_leaf(VNode& node) {
+    if (!task_->budget.may_continue(unpaid_steps_ / kStepsPerSimulation)) return false;
+    unpaid_steps_ %= kStepsPerSimulation;
+    const auto [parent, branch] = path_.back();
+    const auto action = static_cast<Index>(branch - parent->branches.data());
+    const WordsView observation = scenarios_.observation(node.scenarios);
+    expand(node, space_ ? space_->successor(parent->belief, action, observation) : SparseView(),
+           static_cast<Index>(path_.size()));
+    return !node.branches.empty();
+  }
+
+  /// If time runs out, the root keeps the actions that are done, and another node stays a leaf.
+  void expand(VNode& node, SparseView belief, Index depth) {
     node.belief.assign(belief.begin(), belief.end());
-    node.branches.resize(model().actions());
+    node.branches.resize(model_->actions());
     bytes_ += belief.size_bytes() + node.branches.size() * sizeof(QNode);
-    const std::span<const double> ceilings = upper_by_action(node.belief);
-    for (Index action = 0; action < model().actions(); ++action) {
-      if (action != node.guess.action && ceilings[action] <= node.guess.lower) continue;
-      QNode& branch = node.branches[action];
-      branch.reward = node.weight * dot(node.belief, model().rewards(action));
-      step_scenarios(node, action, depth);
-      unpaid_steps_ += node.scenarios;
-      for (const Successor& next : updater().successors(node.belief, action)) {
-        if (!by_observation_[next.observation].empty()) {
-          branch.outcomes.push_back(make_leaf(node, next));
-        }
+    const auto ceilings = space_ ? space_->upper_by_action(node.belief) : std::span<const double>();
+    for (Index offset = 0; offset < model_->actions(); ++offset) {
+      const Index action = (node.guess.action + offset) % model_->actions();
+      const double to_beat = offset == 0 ? -kInfinity : node.guess.lower;
+      if (space_ ? ceilings[action] <= to_beat : !scenarios_.allow(node.scenarios, action))
+        continue;
+      if (offset > 0 && task_->budget.out_of_time()) {
+        if (depth == 0) break;
+        return node.branches.clear();
       }
-      back_up(branch);
+      add_branch(node, action, depth);
     }
     back_up(node);
   }
 
-  void step_scenarios(const VNode& node, Index action, std::size_t depth) {
-    for (const auto& [number, state] :
-         std::span(scenarios_).subspan(node.first_scenario, node.scenarios)) {
-      Random luck(seed_ + depth, number);
-      const Transition next = context().world.step(state, action, luck);
-      by_observation_[next.observation].push_back({number, next.state});
+  void add_branch(VNode& node, Index action, Index depth) {
+    QNode& branch = node.branches[action];
+    const double earned = scenarios_.step(node.scenarios, action, depth);
+    unpaid_steps_ += node.scenarios.count;
+    branch.reward = node.weight *
+                    (space_ ? space_->reward(node.belief, action) : earned / node.scenarios.count);
+    if (space_ && space_->lists_successors()) {
+      for (const Successor& next : space_->successors(node.belief, action)) {
+        if (const ScenarioGroup* group = scenarios_.find(next.observation)) {
+          branch.outcomes.push_back(make_leaf(node, *group, space_->bounds_at(next.belief)));
+        }
+      }
+    } else {
+      for (const ScenarioGroup& group : scenarios_.groups()) {
+        const WordsView seen = scenarios_.observation(group);
+        branch.outcomes.push_back(
+            make_leaf(node, group,
+                      space_ ? space_->bounds_at(space_->successor(node.belief, action, seen))
+                             : sampled_bounds(group, depth + 1)));
+      }
     }
+    back_up(branch);
   }
 
-  VNode make_leaf(const VNode& parent, const Successor& next) {
-    std::vector<Scenario>& arrived = by_observation_[next.observation];
-    const auto count = static_cast<Index>(arrived.size());
-    VNode leaf{.observation = next.observation,
-               .first_scenario = static_cast<Index>(scenarios_.size()),
-               .scenarios = count,
-               .weight = parent.weight * model().discount() * count / parent.scenarios,
-               .guess = bounds_at(next.belief)};
+  ValueBounds sampled_bounds(const ScenarioGroup& group, Index depth) {
+    const WordsView states = scenarios_.states(group);
+    const std::size_t words = model_->traits().state_words;
+    const double most = std::max(model_->traits().max_reward, 0.0) / (1 - setup_->discount);
+    double upper = 0;
+    for (std::size_t at = 0; at < states.size(); at += words) {
+      upper += model_->upper_bound(states.subspan(at, words)).value_or(most);
+    }
+    played_.assign(states.begin(), states.end());
+    const double lower =
+        rollouts_.run(played_, scenarios_.numbers(group), scenarios_.seed(), depth);
+    unpaid_steps_ += rollouts_.take_steps() / kRolloutStepsPerStep;
+    return {lower / group.count, std::max(lower, upper) / group.count, setup_->default_action};
+  }
+
+  VNode make_leaf(const VNode& parent, const ScenarioGroup& group, const ValueBounds& guess) {
+    VNode leaf{.scenarios = group,
+               .weight = parent.weight * setup_->discount * group.count / parent.scenarios.count,
+               .guess = guess};
     const double ceiling = leaf.weight * leaf.guess.upper;
     leaf.worth = {leaf.by_default(), std::max(leaf.by_default(), ceiling - price_), ceiling};
-    scenarios_.insert(scenarios_.end(), arrived.begin(), arrived.end());
-    bytes_ += sizeof(VNode) + count * sizeof(Scenario);
-    arrived.clear();
+    bytes_ += sizeof(VNode);
     return leaf;
   }
 
@@ -208,21 +231,25 @@ class Despot final : public Planner {
     }
   }
 
+  std::shared_ptr<const SearchSetup> setup_;
+  const GenerativeModel* model_;
+  std::unique_ptr<BeliefSpace> space_;  ///< Null if there are only particles.
   Index count_;
+  Scenarios scenarios_;
+  Rollouts rollouts_;
+  std::vector<Word> played_;
+  SearchTask* task_ = nullptr;
   double price_ = 0;
-  std::uint64_t seed_ = 0;
   VNode root_;
-  std::vector<Scenario> scenarios_;  ///< Those of every node, one node after another.
   std::size_t bytes_ = 0;
   std::int64_t unpaid_steps_ = 0;
   std::vector<Passage> path_;
-  std::vector<std::vector<Scenario>> by_observation_;
 };
 
 }  // namespace
 
-std::unique_ptr<Agent> make_despot(const std::shared_ptr<const PlannerContext>& context) {
-  return std::make_unique<Despot>(context);
+std::unique_ptr<Search> make_despot(const std::shared_ptr<const SearchSetup>& setup) {
+  return std::make_unique<Despot>(setup);
 }
 
 }  // namespace pinch

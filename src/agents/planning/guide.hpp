@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 
+#include "agents/planning/belief_space.hpp"
 #include "agents/stage_value.hpp"
 #include "kernels/rows.hpp"
 
@@ -22,15 +23,6 @@ struct GuideOptions {
   /// A policy whose values stand in for that run.
   std::shared_ptr<const Policy> leaf;
   std::function<bool()> interrupted;
-};
-
-struct ValueBounds {
-  double lower = 0;
-  double upper = 0;
-  Index action = 0;  ///< The one that earns the lower bound.
-
-  /// Whether no search could do better than that action.
-  bool settled() const { return upper <= lower; }
 };
 
 class Guide {

@@ -1,60 +1,51 @@
 #include "agents/planning/planner.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <array>
 
-#include "model/goals.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "agents/planning/aems.hpp"
+#include "agents/planning/despot.hpp"
+#include "agents/planning/pomcp.hpp"
+#include "pinch/errors.hpp"
 
 namespace pinch {
 namespace {
 
-std::unique_ptr<const Model> discounted_if_need_be(const Model& model) {
-  if (model.discount() < 1) return nullptr;
-  return std::make_unique<const Model>(with_discount(model, 0.999));
-}
+constexpr std::array<PlannerKind, 5> kKinds{{{"pomcp", make_pomcp, true},
+                                             {"pomcpow", make_pomcpow, true},
+                                             {"despot", make_despot},
+                                             {"aems", make_aems, false, true},
+                                             {"bamcp", nullptr}}};
 
 }  // namespace
 
-PlannerContext::PlannerContext(const Model& original, PlannerOptions planner_options)
-    : options(std::move(planner_options)),
-      discounted(discounted_if_need_be(original)),
-      model(discounted ? *discounted : original),
-      world(model),
-      depth(options.depth.value_or(steps_to_fade(model.discount(), 0.01, 1000))) {
-  if (options.rollout && !options.rollout->player) walk.emplace(world, options.rollout->action);
+std::vector<std::string_view> Planners::names() {
+  std::vector<std::string_view> names(kKinds.size());
+  std::ranges::transform(kKinds, names.begin(), &PlannerKind::name);
+  return names;
 }
 
-Planner::Planner(std::shared_ptr<const PlannerContext> context)
-    : context_(std::move(context)),
-      belief_(context_->model, context_->options.particles),
-      updater_(context_->model) {}
-
-void Planner::begin(SparseView belief, Random random) {
-  random_ = random;
-  belief_.reset(belief, random_);
-  just_searched_ = false;
-  edge_.reset();
+const PlannerKind& find_planner(std::string_view name) {
+  const auto* found = std::ranges::find(kKinds, name, &PlannerKind::name);
+  if (found != kKinds.end()) return *found;
+  throw InputError(fmt::format("unknown planner '{}'; the planners are {}", name,
+                               fmt::join(Planners::names(), ", ")));
 }
+
+Planner::Planner(const std::shared_ptr<const SearchSetup>& setup, const PlannerKind& kind)
+    : setup_(setup), belief_(*setup), team_(*setup, [setup, &kind] { return kind.make(setup); }) {}
 
 Index Planner::act() {
-  started_ = std::chrono::steady_clock::now();
-  simulations_ = 0;
-  just_searched_ = true;
-  return search(std::exchange(edge_, std::nullopt));
+  const Budget::Clock::time_point started = Budget::Clock::now();
+  return team_.decide(belief_.root(), started, random_);
 }
 
-void Planner::observe(Index action, Index observation) {
+void Planner::observe(Index action, WordsView observation) {
   const bool continuous = belief_.update(action, observation, random_);
-  edge_.reset();
-  if (std::exchange(just_searched_, false) && continuous) edge_ = {action, observation};
-}
-
-bool Planner::may_continue(std::int64_t more) {
-  const PlannerOptions& options = context_->options;
-  if (std::exchange(simulations_, simulations_ + more) == 0) return true;
-  if (options.interrupted && options.interrupted()) return false;
-  if (!options.step_seconds) return simulations_ <= options.simulations;
-  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_;
-  return spent.count() < *options.step_seconds;
+  team_.advance(continuous ? std::optional(Edge{action, key_of(observation)}) : std::nullopt);
 }
 
 }  // namespace pinch

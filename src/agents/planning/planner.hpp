@@ -1,79 +1,47 @@
-// What the planners share: the belief at the root, the budget, and the guide.
+// An online planner for any model: the belief at the root, and the searches that start from it.
 #pragma once
 
-#include <chrono>
 #include <memory>
-#include <optional>
+#include <string_view>
 
-#include "agents/planning/blind_walk.hpp"
-#include "agents/planning/guide.hpp"
 #include "agents/planning/root_belief.hpp"
-#include "agents/world.hpp"
-#include "pinch/planners.hpp"
+#include "agents/planning/search_team.hpp"
 
 namespace pinch {
 
-struct PlannerContext {
-  PlannerContext(const Model& original, PlannerOptions planner_options);
-
-  PlannerOptions options;
-  /// Bounds need a discount, so an undiscounted model is searched as this slightly discounted copy.
-  std::unique_ptr<const Model> discounted;
-  const Model& model;
-  World world;
-  Index depth;
-  std::optional<Guide> guide;
-  std::optional<BlindWalk> walk;  ///< For rollouts without a player.
+struct PlannerKind {
+  std::string_view name;
+  /// Null for a planner that must learn its model.
+  std::unique_ptr<Search> (*make)(const std::shared_ptr<const SearchSetup>&);
+  bool takes_rollouts = false;
+  bool needs_successors = false;
 };
 
-/// A tree stops growing at about this size.
-inline constexpr std::size_t kTreeBytes = 256 << 20;
+/// Throws an `InputError` that lists the names.
+const PlannerKind& find_planner(std::string_view name);
 
-class Planner : public Agent {
+class Planner {
  public:
-  explicit Planner(std::shared_ptr<const PlannerContext> context);
+  Planner(const std::shared_ptr<const SearchSetup>& setup, const PlannerKind& kind);
 
-  void begin(SparseView belief, Random random) final;
-  Index act() final;
-  void observe(Index action, Index observation) final;
-
- protected:
-  /// The step that led from the last search to this one.
-  struct Edge {
-    Index action;
-    Index observation;
-  };
-
-  /// Counts more simulations, and says whether the budget allows them. It always allows the first.
-  bool may_continue(std::int64_t more = 1);
-
-  const PlannerContext& context() const { return *context_; }
-  const Model& model() const { return context_->model; }
-  SparseView belief() const { return belief_.belief(); }
-  Random& random() { return random_; }
-  BeliefUpdater& updater() { return updater_; }
-  ValueBounds bounds_at(SparseView belief) { return context_->guide->bounds_at(belief, scratch_); }
-  /// Lasts until the next call.
-  std::span<const double> upper_by_action(SparseView belief) {
-    const std::span<const double> upper = context_->guide->upper_by_action(belief, scratch_);
-    ceilings_.assign(upper.begin(), upper.end());
-    return ceilings_;
+  /// Takes what `RootBelief::reset` does.
+  template <typename First>
+  void begin(First first, Random random) {
+    random_ = random;
+    belief_.reset(first, random_);
+    team_.advance(std::nullopt);
   }
+  Index act();
+  void observe(Index action, WordsView observation);
+
+  std::vector<std::optional<double>> action_values() const { return team_.action_values(); }
+  const RootBelief& belief() const { return belief_; }
 
  private:
-  /// With an edge, the subtree that it leads to may be searched further.
-  virtual Index search(std::optional<Edge> edge) = 0;
-
-  std::shared_ptr<const PlannerContext> context_;
+  std::shared_ptr<const SearchSetup> setup_;
   RootBelief belief_;
-  BeliefUpdater updater_;
-  Guide::Scratch scratch_;
-  std::vector<double> ceilings_;
+  SearchTeam team_;
   Random random_{0};
-  bool just_searched_ = false;
-  std::optional<Edge> edge_;
-  std::int64_t simulations_ = 0;
-  std::chrono::steady_clock::time_point started_;
 };
 
 }  // namespace pinch

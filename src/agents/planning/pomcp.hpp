@@ -10,16 +10,17 @@
 // POMCPOW (Sunberg and Kochenderfer 2018) limits how fast an action's observations may multiply.
 // Past the limit a simulation joins an existing observation, leaves its state there as a weighted
 // particle, and goes on from one drawn by weight. Unlike in the paper, a state that produced the
-// observation itself has weight one, as its likelihood would otherwise count twice.
+// observation itself has weight one, as its likelihood would otherwise count twice; but where
+// observations are continuous, one is no weight beside densities.
 #pragma once
 
 #include <memory>
 
-#include "pinch/planners.hpp"
+#include "agents/planning/search.hpp"
 
 namespace pinch {
 
-std::unique_ptr<Agent> make_pomcp(const std::shared_ptr<const PlannerContext>& context);
-std::unique_ptr<Agent> make_pomcpow(const std::shared_ptr<const PlannerContext>& context);
+std::unique_ptr<Search> make_pomcp(const std::shared_ptr<const SearchSetup>& setup);
+std::unique_ptr<Search> make_pomcpow(const std::shared_ptr<const SearchSetup>& setup);
 
 }  // namespace pinch

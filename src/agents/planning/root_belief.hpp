@@ -1,39 +1,53 @@
 // The belief that a planner starts each search from: exact, or a set of particles.
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "agents/belief_filter.hpp"
-#include "pinch/random.hpp"
+#include "agents/planning/particles.hpp"
+#include "agents/planning/search.hpp"
 
 namespace pinch {
 
-/// Particles move by sampling, are weighed by the observation, and are resampled. When none can
-/// explain an observation, the exact belief catches up with the history and new ones are drawn.
+/// When no particle explains an observation, new ones are drawn from the exact belief, which first
+/// catches up with the history. If there is none, a larger set goes through the history afresh; and
+/// if that fails too, the observation is heeded only in what it makes certain.
 class RootBelief {
  public:
-  RootBelief(const Model& model, std::optional<Index> particles);
+  /// The setup must outlive it.
+  explicit RootBelief(const SearchSetup& setup);
 
-  /// For particles, the share of them in each state.
-  SparseView belief() const { return particles_ ? SparseView(shares_) : exact_.belief(); }
+  /// In the setup's `BeliefSpace`; for particles, what they amount to.
+  SparseView belief() const { return particles_ ? summary_ : exact_; }
+  const std::optional<Particles>& particles() const { return particles_; }
+  /// Lasts until the belief next changes.
+  SearchRoot root() const;
 
+  /// The first is for a setup with a `BeliefSpace`, and the second for one without.
   void reset(SparseView belief, Random& random);
+  void reset(WordsView first_observation, Random& random);
 
   /// Returns false if the particles had to be drawn anew, and so may be in any state.
-  bool update(Index action, Index observation, Random& random);
+  bool update(Index action, WordsView observation, Random& random);
 
  private:
-  void resample(SparseView weights, Random& random);
+  struct PastStep {
+    Index action;
+    std::vector<Word> observation;
+  };
 
-  const Model* model_;
-  std::optional<Index> particles_;
-  BeliefFilter exact_;
-  std::vector<std::pair<Index, Index>> unseen_by_exact_;
-  Belief shares_;
-  SparseAccumulator moved_;
-  SparseVector weights_;
+  bool allows(Index action) const;
+  void catch_up();
+  bool replay(Particles& particles, Random& random) const;
+
+  const GenerativeModel* model_;
+  std::unique_ptr<BeliefSpace> space_;
+  Belief exact_;
+  std::optional<Particles> particles_;
+  Belief summary_;
+  std::vector<Word> first_observation_;
+  std::vector<PastStep> history_;  ///< Since the exact belief, or else since the start.
 };
 
 }  // namespace pinch

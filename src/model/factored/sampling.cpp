@@ -69,19 +69,13 @@ bool is_sink(const FactoredTables& tables, Index variable, Index value) {
 void draw(const FactoredTables& tables, const std::vector<Rule>& rules, Word luck, Word* frame) {
   for (const Rule& rule : rules) {
     const SparseView row = tables.diagrams.row(rule.root, frame);
-    const TableOutputs& outputs = tables.outputs[rule.table];
     if (row.empty()) {
       throw InputError(
           fmt::format("a case occurred for which the row of '{}' is missing, or does not sum to 1",
-                      outputs.name));
+                      tables.outputs[rule.table].name));
     }
-    Index column = row.size() == 1 ? row[0].index : Random(luck, rule.table).sample(row);
-    for (std::size_t at = outputs.slots.size() - 1; at > 0; --at) {
-      const BitField& field = tables.fields[outputs.slots[at]];
-      field.set(frame, column % field.size);
-      column /= field.size;
-    }
-    tables.fields[outputs.slots[0]].set(frame, column);
+    const Index column = row.size() == 1 ? row[0].index : Random(luck, rule.table).sample(row);
+    tables.set_outputs(rule.table, column, frame);
   }
 }
 
@@ -130,6 +124,11 @@ double FactoredModel::step(Words state, Index action, Words observation, Random&
 bool FactoredModel::over(WordsView state) const {
   return std::ranges::any_of(
       sinks_, [&](const Sinks& sinks) { return sinks.values[value(state, sinks.variable)]; });
+}
+
+bool FactoredModel::ends_visibly() const {
+  return std::ranges::all_of(
+      sinks_, [&](const Sinks& sinks) { return tables_->is_visible(sinks.variable); });
 }
 
 bool FactoredModel::allowed(WordsView state, Index action) const {

@@ -109,6 +109,15 @@ struct FactoredTables {
     return slot < 2 * variables() && slot % variables() < visible_variables;
   }
 
+  void set_outputs(Index table, Index column, Word* frame) const {
+    const std::vector<Index>& slots = outputs[table].slots;
+    for (std::size_t at = slots.size() - 1; at > 0; --at) {
+      fields[slots[at]].set(frame, column % fields[slots[at]].size);
+      column /= fields[slots[at]].size;
+    }
+    fields[slots[0]].set(frame, column);
+  }
+
   /// Packs the variables that have been declared.
   void lay_out();
   /// Whether it can depend on more than the visible variables whether an action is forbidden.

@@ -26,6 +26,10 @@ ModelData tag_model(bool mixed);
 /// Bakker's T-maze (2001), whose corridor has this many cells between the sign and the junction.
 ModelData t_maze_model(Index corridor);
 
+/// The grid of Guez, Silver and Dayan (2012), an MDP. A move slips to each side with chance 0.1,
+/// and the far corner pays 1 and leads back to the start.
+ModelData grid_model(Index size);
+
 struct RandomModelOptions {
   Index states = 10;
   Index actions = 3;
