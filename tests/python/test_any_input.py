@@ -56,10 +56,14 @@ def models(draw):
 
     scale = draw(st.sampled_from([1, 1e-30, 1e90]))
     rewards = draw(arrays.arrays(float, (actions, states), elements=st.integers(-3, 3)))
+    extras = draw(st.fixed_dictionaries({}, optional={
+        "forbidden": st.just(np.tril(rewards < 0, -1)),
+        "horizon": st.just(3),
+        "changes": st.just({1: {"transitions": distributions(actions, states, states)}})}))
     return pinch.Model(distributions(actions, states, states),
                        distributions(actions, states, observations), scale * rewards,
                        draw(st.sampled_from([0, 0.5, 0.95])), start=distributions(states),
-                       objective=draw(st.sampled_from(["reward", "cost"])))
+                       objective=draw(st.sampled_from(["reward", "cost"])), **extras)
 
 
 @given(settings_among(ARRAY_NAMES))
@@ -100,7 +104,7 @@ def test_any_model_and_method(model, method, horizon):
         assert result.gap is None or result.gap >= 0
         policy = pickle.loads(pickle.dumps(result.policy))
         assert np.isfinite(pinch.simulate(model, policy, 2, steps=horizon or 3).mean)
-        assert np.isfinite(policy.value([model.start] * 70)).all()
+        assert not np.isnan(policy.value([model.start] * 70)).any()
 
 
 @given(settings=settings_among(SOLVE_NAMES), method=st.sampled_from(["auto", "pbvi", "incprune"]))
