@@ -9,10 +9,6 @@
 namespace pinch {
 namespace {
 
-/// Masses sent in all, which takes a second or two, and in one step, which takes 16 bytes each.
-constexpr std::size_t kMostWork = 100'000'000;
-constexpr std::size_t kMostWorkInStep = 30'000'000;
-
 const Stage& stage_at(const Policy& policy, Index step) {
   return policy.stages[policy.finite ? policy.stages.size() - 1 - step : 0];
 }
@@ -40,12 +36,14 @@ SparseView successors_of(const Model& model, const Move& move, Index observation
       model.data().actions[move.action], model.data().observations[observation]));
 }
 
-ControllerFlow::ControllerFlow(const World& world, const Policy& controller, double faintest)
+ControllerFlow::ControllerFlow(const World& world, const Policy& controller, double faintest,
+                               std::size_t most_work)
     : world_(world),
       model_(world.model()),
       tables_(&model_),
       controller_(controller),
       faintest_(faintest),
+      most_work_(most_work),
       stopped_(model_.states()),
       updater_(model_),
       merged_(model_.states()) {
@@ -58,7 +56,8 @@ ControllerFlow::ControllerFlow(const World& world, const Policy& controller, dou
 
 bool ControllerFlow::step(bool last, const OnAction& on_action) {
   const auto* stochastic = std::get_if<StochasticController>(&controller_.form);
-  const std::size_t most_work = std::min(kMostWork, work_ + kMostWorkInStep);
+  // What one step sends is held in memory.
+  const std::size_t most_work = std::min(most_work_, work_ + kUsualWork);
   for (const auto& [node, masses] : masses_) {
     const bool linked =
         stochastic != nullptr

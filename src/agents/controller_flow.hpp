@@ -28,8 +28,12 @@ class ControllerFlow {
   /// Gets each action that a node takes, and the chance of that in each state.
   using OnAction = std::function<void(Index action, double share, SparseView masses)>;
 
+  /// Work counts the masses sent along links. This much takes about a second.
+  static constexpr std::size_t kUsualWork = 30'000'000;
+
   /// A node and state whose chance is below `faintest` is dropped.
-  ControllerFlow(const World& world, const Policy& controller, double faintest);
+  ControllerFlow(const World& world, const Policy& controller, double faintest,
+                 std::size_t most_work = kUsualWork);
 
   /// The chance of each node and state before the next step, ascending by node.
   const std::vector<NodeMasses>& masses() const { return masses_; }
@@ -41,7 +45,7 @@ class ControllerFlow {
   const std::vector<double>& stopped() const { return stopped_; }
 
   /// All episodes stop after the `last` step. Returns false, and is of no more use, if a link is
-  /// missing or a fixed amount of work is spent.
+  /// missing or the work is spent.
   bool step(bool last, const OnAction& on_action);
 
  private:
@@ -56,6 +60,7 @@ class ControllerFlow {
   const Model* tables_;
   const Policy& controller_;
   double faintest_;
+  std::size_t most_work_;
   Index step_ = 0;
   std::vector<NodeMasses> masses_;
   double going_ = 0;

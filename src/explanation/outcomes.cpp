@@ -13,7 +13,12 @@ namespace {
 constexpr Index kLongestSchedule = 120;
 /// The flow is compared with itself this many steps back, which finds every period that divides it.
 constexpr Index kCycle = 120;
-constexpr double kNegligible = 1e-13;
+
+/// Episodes that are this rare show in no outcome, even if they meet the model's largest reward.
+double negligible_chance(const Model& model) {
+  const double largest = std::max(-model.min_reward(), model.max_reward());
+  return 1e-10 * (largest > 0 ? typical_reward(model) / largest : 1);
+}
 
 bool nearly_equal(const std::vector<ControllerFlow::NodeMasses>& now,
                   const std::vector<ControllerFlow::NodeMasses>& before, double going_lost) {
@@ -26,13 +31,16 @@ bool nearly_equal(const std::vector<ControllerFlow::NodeMasses>& now,
     for (const auto& [state, mass] : states)
       gained += std::max(0.0, mass - value_at(earlier, state));
   }
-  return gained + going_lost < kNegligible;
+  return gained + going_lost < 1e-13;
 }
 
 class ExactOutcomes {
  public:
   ExactOutcomes(const World& world, const Policy& controller, Index steps)
-      : model_(world.model()), controller_(controller), flow_(world, controller, 1e-22) {
+      : model_(world.model()),
+        controller_(controller),
+        negligible_(negligible_chance(model_)),
+        flow_(world, controller, 1e-5 * negligible_, 10 * ControllerFlow::kUsualWork) {
     outcomes_.most_steps = steps;
     outcomes_.actions.resize(model_.actions());
   }
@@ -43,7 +51,7 @@ class ExactOutcomes {
     const bool stationary = !controller_.finite && !model_.changes();
     bool cut_short = false;
     std::optional<double> value;
-    for (Index step = 0; step < steps && flow_.going() > kNegligible; ++step) {
+    for (Index step = 0; step < steps && flow_.going() > negligible_; ++step) {
       if (stationary && step % kCycle == 0) step += skip_cycles(steps - 1 - step);
       cut_short = endless && step + 1 == steps;
       if (cut_short) value = value_for_ever();
@@ -123,6 +131,7 @@ class ExactOutcomes {
 
   const Model& model_;
   const Policy& controller_;
+  double negligible_;
   ControllerFlow flow_;
   Outcomes outcomes_;
   double value_ = 0;

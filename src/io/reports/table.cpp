@@ -43,7 +43,8 @@ std::string table_latex(const Table& table) {
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{}}}
 \toprule
-)", latex_text(table.caption), table.alignment);
+)",
+                                 latex_text(table.caption), table.alignment);
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
     for (std::size_t column = 0; column < table.rows[row].size(); ++column) {
       std::string cell = latex_text(table.rows[row][column]);
@@ -70,7 +71,7 @@ std::string significant(double number, int digits) {
 
 std::string chance_text(double chance, int digits_missing) {
   const double missing = 1 - chance;
-  if (missing < 1e-9) return "1";
+  if (missing < 1e-8) return "1";
   const int digits = std::max(3, digits_missing - static_cast<int>(std::ceil(std::log10(missing))));
   return fmt::format("{:.{}g}", chance, digits);
 }

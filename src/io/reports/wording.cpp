@@ -15,6 +15,9 @@ namespace {
 /// Of endings, and of actions that are never taken.
 constexpr std::size_t kMostRows = 20;
 
+/// Exact outcomes may lack this much, from episodes too rare to follow.
+constexpr double kRounding = 1e-7;
+
 std::string value_text(double value) { return fmt::format("{:.6g}", value); }
 
 const char* unit_of(const Model& model) {
@@ -161,7 +164,7 @@ Table endings_table(const Model& model, SparseView endings) {
   if (const SparseView rest = SparseView(sorted).subspan(shown.size()); !rest.empty()) {
     table.rows.push_back({fmt::format("({} others)", rest.size()), chance_text(sum(rest))});
   }
-  if (const double rest = 1 - sum(endings); rest > 1e-9) {
+  if (const double rest = 1 - sum(endings); rest > kRounding) {
     table.rows.push_back({"(no absorbing state)", chance_text(rest)});
   }
   return table;
@@ -169,14 +172,14 @@ Table endings_table(const Model& model, SparseView endings) {
 
 std::string length_words(const Outcomes& outcomes, std::optional<Index> horizon) {
   const std::string most = counted(outcomes.most_steps, "step");
-  if (outcomes.steps > outcomes.most_steps * (1 - 1e-9)) {
+  if (outcomes.steps > outcomes.most_steps * (1 - kRounding)) {
     return horizon == outcomes.most_steps
                ? fmt::format("Every episode takes {}.", most)
                : fmt::format("Episodes do not end by themselves; their first {} are counted.",
                              most);
   }
   return fmt::format("An episode takes {} steps on average{}.", significant(outcomes.steps, 4),
-                     sum(outcomes.endings) > 1 - 1e-9
+                     sum(outcomes.endings) > 1 - kRounding
                          ? ""
                          : fmt::format(", if it is cut off after {}", outcomes.most_steps));
 }
