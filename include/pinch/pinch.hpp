@@ -3,8 +3,10 @@
 
 #include "pinch/agent.hpp"
 #include "pinch/belief.hpp"
+#include "pinch/c_header.hpp"
 #include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
+#include "pinch/explanation.hpp"
 #include "pinch/factored_model.hpp"
 #include "pinch/generative_model.hpp"
 #include "pinch/generative_planners.hpp"
