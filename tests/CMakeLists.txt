@@ -13,7 +13,7 @@ add_custom_target(tests)
 
 # One program and one label per folder. Those in `cli` run the built programs, and those in `races`
 # bring their own threads; the rest are unit tests.
-foreach(folder base model kernels policy controllers bounds exact certificate solvers agents io library races cli)
+foreach(folder base model kernels policy controllers bounds exact certificate solvers fitting agents io library races cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(NOT sources)
     continue()

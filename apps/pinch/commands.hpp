@@ -19,6 +19,7 @@ Command learn_command();
 Command check_command();
 Command convert_command();
 Command generate_command();
+Command fit_command();
 
 // workflow/
 Command batch_command();

@@ -38,7 +38,8 @@ int main(int argc, char** argv) {
         .summary = "Solves POMDPs, with guaranteed bounds on the optimal value.",
         .subcommands = {solve_command(), verify_command(), simulate_command(), query_command(),
                         explain_command(), learn_command(), check_command(), convert_command(),
-                        generate_command(), batch_command(), compare_command(), report_command()}};
+                        generate_command(), fit_command(), batch_command(), compare_command(),
+                        report_command()}};
     pinch.subcommands.push_back(manual_command(pinch));
     Logging logging;
     add_logging(pinch, logging);

@@ -14,5 +14,6 @@ void bind_explaining(nb::module_& module);
 void bind_simulators(nb::module_& module);
 void bind_solving(nb::module_& module);
 void bind_worlds(nb::module_& module);
+void bind_learning(nb::module_& module);
 
 }  // namespace pinch::python

@@ -47,4 +47,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_simulators(module);
   bind_solving(module);
   bind_worlds(module);
+  bind_learning(module);
 }

@@ -1,5 +1,3 @@
-#include "agents/learning/learner.hpp"
-
 #include <array>
 #include <string>
 
@@ -8,6 +6,7 @@
 
 #include "agents/models.hpp"
 #include "pinch/agent.hpp"
+#include "pinch/learning.hpp"
 #include "pinch/simulation.hpp"
 
 namespace pinch::test {
@@ -35,16 +34,16 @@ Model t_maze(Index length) {
 }
 
 /// How often the greedy policy turns the cued way, over several runs of 3,000 episodes.
-double success_rate(Index length, Recall recall, LearningRule update, int runs) {
+double success_rate(Index length, const char* memory, LearningRule update, int runs) {
   const Model model = t_maze(length);
   const Index steps = length * length + 51;
   int successes = 0;
   for (std::uint64_t seed = 0; seed < static_cast<std::uint64_t>(runs); ++seed) {
-    const LearnedTable learned =
+    const Learned learned =
         learn(model,
-              {.update = update, .recall = recall, .episodes = 3000, .steps = steps, .seed = seed});
+              {.memory = memory, .update = update, .episodes = 3000, .steps = steps, .seed = seed});
     simulate(
-        model, policy_player(model, policy_of_form(model.states(), learned.table)),
+        model, policy_player(model, learned.policy),
         {.episodes = 100, .steps = steps, .seed = seed, .on_step = [&](const EpisodeStep& step) {
            successes += step.reward > 0 ? 1 : 0;
          }});
@@ -54,7 +53,7 @@ double success_rate(Index length, Recall recall, LearningRule update, int runs) 
 
 struct Column {
   const char* name;
-  Recall recall;
+  const char* memory;
   LearningRule update;
   std::array<double, 4> published;  ///< For corridors of 2, 5, 10 and 20.
   double tolerance;
@@ -68,7 +67,7 @@ TEST_P(TMaze, MatchesTheTextbookTable) {
   const Column& learner = GetParam();
   const std::array<Index, 4> lengths{2, 5, 10, 20};
   for (std::size_t index = 0; index < lengths.size(); ++index) {
-    const double rate = success_rate(lengths[index], learner.recall, learner.update, 5);
+    const double rate = success_rate(lengths[index], learner.memory, learner.update, 5);
     RecordProperty(fmt::format("length_{}", lengths[index]), fmt::format("{}", rate));
     EXPECT_NEAR(rate, learner.published[index], learner.tolerance) << "length " << lengths[index];
   }
@@ -78,38 +77,38 @@ INSTANTIATE_TEST_SUITE_P(
     Learners, TMaze,
     testing::Values(
         Column{"observation",
-               {Recall::kWindow, 1},
+               "observation",
                LearningRule::kQLearning,
                {0.51, 0.41, 0.52, 0.48},
                0.15},
         Column{
-            "window4", {Recall::kWindow, 4}, LearningRule::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
-        Column{"window12", {Recall::kWindow, 12}, LearningRule::kQLearning, {1, 1, 1, 0.60}, 0.15},
+            "window4", "window:4", LearningRule::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
+        Column{"window12", "window:12", LearningRule::kQLearning, {1, 1, 1, 0.60}, 0.15},
         Column{
-            "bitByQ", {Recall::kBits, 1}, LearningRule::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
+            "bitByQ", "bits:1", LearningRule::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
         Column{"bitByMonteCarlo",
-               {Recall::kBits, 1},
+               "bits:1",
                LearningRule::kMonteCarlo,
                {1, 0.79, 0.40, 0.12},
                0.35},
-        Column{"belief", {Recall::kBelief, 20}, LearningRule::kQLearning, {1, 1, 1, 1}, 0.001}),
+        Column{"belief", "belief", LearningRule::kQLearning, {1, 1, 1, 1}, 0.001}),
     [](const auto& test) { return test.param.name; });
 
 TEST(Learner, FindsTheOptimalValueOfTheBundledMaze) {
   const Model model = problem("t-maze");
-  const LearnedTable learned = learn(model, {.recall = {Recall::kBelief, 20}, .episodes = 3000});
+  const Learned learned = learn(model, {.memory = "belief", .episodes = 3000});
   const auto agent =
-      policy_player(model, policy_of_form(model.states(), learned.table)).make_agent();
+      policy_player(model, learned.policy).make_agent();
   agent->begin(model.start(), Random(0));
   const Index action = agent->act();
   EXPECT_NEAR(agent->action_values()[action].value_or(0), 2.125764, 1e-3);
 }
 
 TEST(Learner, StopsAddingRowsAtItsSizeLimit) {
-  const LearnedTable learned = learn(
-      problem("tiger"), {.recall = {Recall::kWindow, 30}, .episodes = 20, .table_bytes = 10'000});
+  const Learned learned = learn(
+      problem("tiger"), {.memory = "window:30", .episodes = 20, .table_bytes = 10'000});
   EXPECT_TRUE(learned.table_full);
-  EXPECT_LT(learned.table.rows.size(), 100);
+  EXPECT_LT(learned.rows, 100);
 }
 
 }  // namespace

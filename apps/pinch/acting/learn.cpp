@@ -6,28 +6,28 @@
 
 #include <fmt/format.h>
 
-#include "agents/learning/learner.hpp"
 #include "common/arguments.hpp"
 #include "common/load_model.hpp"
 #include "common/program.hpp"
 #include "common/status_line.hpp"
-#include "io/policies/json.hpp"
 #include "io/policies/policy_file.hpp"
-#include "io/text/words.hpp"
+#include "io/text/atomic_file.hpp"
 #include "pinch/acting/scores.hpp"
 #include "pinch/acting/shared.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/commands.hpp"
+#include "pinch/learning.hpp"
 #include "pinch/resources.hpp"
 #include "pinch/simulation.hpp"
+#include "pinch/solve.hpp"
 
 namespace pinch::app {
 namespace {
 
 struct LearnOptions {
   CommonOptions common;
-  std::string method = "q";
-  std::string memory = "observation";
+  std::string method;
+  std::string memory = LearningOptions().memory;
   std::int64_t episodes = LearningOptions().episodes;
   std::optional<std::int64_t> steps;
   double exploration = LearningOptions().exploration;
@@ -35,19 +35,27 @@ struct LearnOptions {
   std::string prefix;
 };
 
-Recall parse_memory(std::string_view text) {
-  if (text == "observation") return {Recall::kWindow, 1};
-  if (text == "belief") return {Recall::kBelief, 20};
-  for (const Recall::Kind kind : {Recall::kWindow, Recall::kBits, Recall::kBelief}) {
-    const std::string head = fmt::format("{}:", kRecallWords.at(kind));
-    if (!text.starts_with(head)) continue;
-    const Index size = digits_below(largest_size(kind) + 1, text.substr(head.size()));
-    if (size > 0 && size != kNone) return {kind, size};
-    throw InputError(fmt::format("--memory {}N needs a whole number from 1 to {}, not {}", head,
-                                 largest_size(kind), quote(text.substr(head.size()))));
+/// The solver gets this long to bound what the learner could have earned.
+constexpr double kSecondsForBounds = 1;
+
+LearningOptions learning_options(const LearnOptions& options) {
+  LearningOptions learning{.memory = options.memory};
+  if (!options.method.empty()) {
+    learning.update = options.method == "q" ? LearningRule::kQLearning : LearningRule::kMonteCarlo;
   }
-  throw InputError(fmt::format(
-      "--memory must be observation, window:N, bits:N, belief or belief:N, not {}", quote(text)));
+  learning.episodes = options.episodes;
+  learning.steps = options.steps;
+  learning.exploration = options.exploration;
+  learning.step_size = options.step_size;
+  learning.seed = static_cast<std::uint64_t>(options.common.seed);
+  learning.interrupted = interrupted;
+  try {
+    check_learning(learning);
+  } catch (const InputError& error) {
+    throw InputError(
+        with_flag(with_flag(with_flag(error.what(), "memory"), "method"), "step-size"));
+  }
+  return learning;
 }
 
 /// The mean training return of each stretch of episodes, as CSV.
@@ -84,23 +92,29 @@ class Curve {
   StatusLine line_;
 };
 
-LearnedTable train(const Model& model, const LearnOptions& options, std::string& curve_text) {
+Learned train(const Model& model, LearningOptions options, std::string& curve_text) {
   Curve curve(options.episodes);
-  LearnedTable learned = learn(model, {.update = options.method == "q" ? LearningRule::kQLearning
-                                                                       : LearningRule::kMonteCarlo,
-                                       .recall = parse_memory(options.memory),
-                                       .episodes = options.episodes,
-                                       .steps = options.steps,
-                                       .exploration = options.exploration,
-                                       .step_size = options.step_size,
-                                       .seed = static_cast<std::uint64_t>(options.common.seed),
-                                       .on_episode = [&](double earned) { curve.add(earned); },
-                                       .interrupted = interrupted});
+  options.on_episode = [&](double earned) { curve.add(earned); };
+  Learned learned = learn(model, options);
   curve_text = curve.finish();
   return learned;
 }
 
+/// On the optimum of episodes as long as the learner's, if the solver takes the model.
+Bounds quick_bounds(const Model& model, const LearnOptions& options) {
+  Request request;
+  request.limits.seconds = kSecondsForBounds;
+  request.limits.memory_bytes = usable_bytes();
+  request.horizon = options.steps;
+  try {
+    return solve(model, std::move(request)).bounds.in_own_units(model);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 void learn_and_report(const LearnOptions& options) {
+  LearningOptions learning = learning_options(options);
   // By default the names differ from those of `pinch solve`, whose policy must not be overwritten.
   const std::string prefix = output_prefix(options.prefix, options.common.model, "-learned");
   const std::string policy_file = policy_path(prefix, PolicyFormat::kJson);
@@ -113,36 +127,37 @@ void learn_and_report(const LearnOptions& options) {
   const double loaded = uptime();
   catch_interrupts();
   std::string curve;
-  LearnedTable learned = train(model, options, curve);
+  Learned learned = train(model, std::move(learning), curve);
   if (learned.episodes == 0) throw OutputError("interrupted before the first episode ended");
   if (learned.table_full) warn("the table reached its size limit; try a smaller --memory");
 
-  const Training training{learned.episodes, learned.table.rows.size(), {policy_file, curve_file}};
-  Policy policy = policy_of_form(model.states(), std::move(learned.table));
-  write_policy(policy_file, PolicyFormat::kJson, policy, model,
+  const bool has_nodes = std::holds_alternative<StochasticController>(learned.policy.form);
+  Training training{learned.episodes, learned.rows, has_nodes ? "node" : "row"};
+  training.files = {policy_file, curve_file};
+  write_policy(policy_file, PolicyFormat::kJson, learned.policy, model,
                std::filesystem::path(options.common.model).filename());
   write_file(curve_file, curve);
   // The work is saved, so from here a signal may simply end the program.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
 
-  const std::vector players{policy_player(model, std::move(policy))};
+  const std::vector players{policy_player(model, std::move(learned.policy))};
   const Simulation greedy =
       simulate(model, players,
                {.steps = learned.steps, .seed = static_cast<std::uint64_t>(options.common.seed)});
+  const double seconds = uptime() - loaded;
+  if (!interrupted()) training.optimum = quick_bounds(model, options);
   const Scores scores{.scores = {player_score(policy_file, greedy, 0, model)},
                       .objective = model.data().objective,
                       .episodes = greedy.returns[0].count(),
                       .steps = learned.steps,
                       .interrupted = learned.episodes < options.episodes,
                       .load_seconds = loaded,
-                      .seconds = uptime() - loaded,
+                      .seconds = seconds,
                       .training = training};
   fmt::print("{}", options.common.json ? as_json(scores) : as_text(scores));
 }
 
 int run(const LearnOptions& options) {
-  parse_memory(options.memory);
-  if (options.step_size == 0) throw InputError("--step-size must be above 0");
   with_threads(static_cast<int>(options.common.threads), [&] { learn_and_report(options); });
   return kSuccess;
 }
@@ -156,11 +171,15 @@ Command learn_command() {
       .summary = "Learn a policy by trial and error, treating the model as a black box",
       .arguments = with_common_arguments(
           options->common,
-          {one_of({"q", "mc"}, {"-m,--method", &options->method,
-                                "One-step Q-learning, or every-visit Monte Carlo control", "NAME"}),
+          {one_of(
+               {"q", "mc"},
+               {"-m,--method", &options->method,
+                "One-step Q-learning (the default), or every-visit Monte Carlo control", "NAME"}),
            {"--memory", &options->memory,
             "What the agent goes by: observation (the last one), window:N (the last N),\n"
-            "bits:N (the last one and N bits that it writes), belief or belief:N (in Nths)",
+            "bits:N (the last one and N bits that it writes), belief or belief:N (in Nths).\n"
+            "Or it learns what to remember: suffix (histories as long as they help),\n"
+            "nodes:N (a controller), predictive or predictive:K (at most K forecasts)",
             "KIND"},
            {"--episodes", &options->episodes, "How many to learn from", "N", 1, 1e15},
            {"--steps", &options->steps, "Per episode (default: enough that more would not matter)",

@@ -20,6 +20,12 @@ std::string describe(const Estimate& estimate) {
                      low, high);
 }
 
+std::string describe(const Bounds& optimum) {
+  if (!optimum.lower || !optimum.upper) return "";
+  return fmt::format("optimum     {:.6g} to {:.6g}, by the solver, which knows the model\n",
+                     *optimum.lower, *optimum.upper);
+}
+
 Json to_object(const Estimate& estimate) {
   return {{"mean", estimate.mean},
           {"stderr", estimate.standard_error},
@@ -63,7 +69,8 @@ std::string as_text(const Scores& scores) {
   const bool exact = scores.episodes == 0;
   std::string text;
   if (scores.training) {
-    text += fmt::format("learned     {} from {}\n", counted(scores.training->rows, "row"),
+    text += fmt::format("learned     {} from {}\n",
+                        counted(scores.training->rows, scores.training->noun),
                         counted(scores.training->episodes, "episode"));
     for (const std::string& file : scores.training->files) {
       text += fmt::format("wrote       {}\n", file);
@@ -90,6 +97,7 @@ std::string as_text(const Scores& scores) {
     }
     if (!score.quantiles.empty()) text += '\n';
   }
+  if (scores.training) text += describe(scores.training->optimum);
   return text;
 }
 
@@ -108,7 +116,9 @@ std::string as_json(const Scores& scores) {
   if (scores.training) {
     object.update(Json{{"training_episodes", scores.training->episodes},
                        {"rows", scores.training->rows},
-                       {"files", scores.training->files}});
+                       {"files", scores.training->files},
+                       {"lower", or_null(scores.training->optimum.lower)},
+                       {"upper", or_null(scores.training->optimum.upper)}});
   }
   for (const PlayerScore& score : scores.scores) object["results"].push_back(to_object(score));
   return json_text(object);

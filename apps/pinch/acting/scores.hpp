@@ -9,6 +9,7 @@
 
 #include "pinch/acting/named_players.hpp"
 #include "pinch/model.hpp"
+#include "pinch/request.hpp"
 #include "pinch/simulation.hpp"
 
 namespace pinch::app {
@@ -32,7 +33,9 @@ PlayerScore player_score(std::string name, const Simulation& simulation, std::si
 struct Training {
   std::int64_t episodes;
   std::size_t rows;
+  const char* noun;  ///< What the rows are.
   std::vector<std::string> files;
+  Bounds optimum;  ///< The solver's, in the model's own units.
 };
 
 struct Scores {

@@ -20,7 +20,10 @@ from ._core import (
     c_header,
     compare,
     explain,
+    fit,
     follow,
+    learn,
+    log_likelihood,
     methods,
     planner,
     policy_graph,
@@ -40,7 +43,18 @@ from .errors import (
 )
 from .experiments import batch, report
 from .explanation import Explanation
-from .results import Estimate, Method, Progress, Result, Simulation, Stage
+from .results import (
+    Estimate,
+    Fit,
+    Learned,
+    LogLikelihoods,
+    Method,
+    Progress,
+    Result,
+    Simulation,
+    Stage,
+    ThinRow,
+)
 from .simulators import Simulator
 
 make_functions_picklable()
@@ -52,10 +66,13 @@ __all__ = [
     "Error",
     "Estimate",
     "Explanation",
+    "Fit",
     "InputError",
     "InputWarning",
     "InternalError",
     "Interrupted",
+    "Learned",
+    "LogLikelihoods",
     "Method",
     "Model",
     "OutputError",
@@ -69,13 +86,17 @@ __all__ = [
     "Simulator",
     "SimulatorPlanner",
     "Stage",
+    "ThinRow",
     "__version__",
     "baseline",
     "batch",
     "c_header",
     "compare",
     "explain",
+    "fit",
     "follow",
+    "learn",
+    "log_likelihood",
     "methods",
     "planner",
     "policy_graph",

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from ._core import Certificate, Policy
+    from ._core import Certificate, Model, Policy
 
 PROGRESS = np.dtype([("seconds", "f8"), ("iteration", "i8"), ("lower", "f8"), ("upper", "f8"),
                      ("vectors", "i8"), ("beliefs", "i8")])
@@ -104,3 +104,48 @@ class Simulation(Estimate):
     endings: dict[str, float] = field(repr=False)
     difference: Estimate | None = field(default=None, repr=False)
     trace: np.recarray[Any, Any] | None = field(default=None, repr=False)
+
+
+class LogLikelihoods(NamedTuple):
+    """Of the observations of some episodes, given their actions, before and after fitting."""
+
+    episodes: int
+    steps: int
+    before: float
+    after: float
+
+
+class ThinRow(NamedTuple):
+    """A fitted row that fewer than 30 steps of the log are expected to have used."""
+
+    table: Literal["start", "transitions", "observations", "rewards"]
+    action: str | None
+    state: str | None
+    visits: float
+
+
+@dataclass(eq=False)
+class Fit:
+    """A model estimated from a log.
+
+    `trace` has the log-likelihood at first and after each iteration, with that of the rewards if
+    they are evidence.
+    """
+
+    model: Model
+    fitted: LogLikelihoods
+    held_out: LogLikelihoods | None
+    stop_reason: Literal["converged", "time_limit", "iteration_limit", "interrupted"]
+    seconds: float
+    thin_rows: list[ThinRow] = field(repr=False)
+    trace: NDArray[np.float64] = field(repr=False)
+
+
+@dataclass(eq=False)
+class Learned:
+    """A policy with this many `rows` or nodes, and what each training episode earned."""
+
+    policy: Policy
+    rows: int
+    steps: int
+    returns: NDArray[np.float64] = field(repr=False)

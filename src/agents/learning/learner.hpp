@@ -1,45 +1,44 @@
-// Tabular control without a model: Q-learning (Watkins 1989) and every-visit Monte Carlo, both
-// with a constant step size and epsilon-greedy exploration.
-//
-// The learner only samples the model, except that recalling the belief takes its probabilities. It
-// guarantees nothing: unless what it recalls is a Markov state, Q-learning may settle on any
-// policy.
+// What every learner is told and asked. It meets the model only through its episodes.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
+#include <memory>
 
-#include "pinch/model.hpp"
-#include "pinch/policy_forms.hpp"
+#include "pinch/learning.hpp"
+#include "pinch/random.hpp"
 
 namespace pinch {
 
-enum class LearningRule { kQLearning, kMonteCarlo };
-
-struct LearningOptions {
-  LearningRule update = LearningRule::kQLearning;
-  Recall recall;
-  std::int64_t episodes = 10'000;
-  std::optional<Index> steps;  ///< By default, enough for truncation not to matter.
-  double exploration = 0.1;    ///< The chance of a random choice.
-  double step_size = 0.1;
-  std::uint64_t seed = 0;
-  /// Past this, keys that are new get no row, and the learner acts at random there.
-  std::size_t table_bytes = std::size_t{1} << 30;
-
-  /// Gets each training episode's discounted return, in the model's own units.
-  std::function<void(double)> on_episode;
-  std::function<bool()> interrupted;
+/// All that a learner knows beforehand.
+struct Task {
+  Index actions;
+  Index observations;
+  Index visible_values;
+  double discount;
+  Index steps;  ///< An episode is cut after this many.
+  const LearningOptions& options;
+  Random& random;
 };
 
-struct LearnedTable {
-  ActionTable table;
-  std::int64_t episodes = 0;
-  Index steps = 0;
-  bool table_full = false;
+struct Feedback {
+  Index observation;
+  double reward;  ///< As maximised.
+  bool over;      ///< Whether the episode has come to its own end.
 };
 
-LearnedTable learn(const Model& model, const LearningOptions& options);
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  /// `visible` is the fully observed part of the first state.
+  virtual void begin(Index visible) = 0;
+  virtual Index act() = 0;
+  virtual void observe(const Feedback& feedback) = 0;
+  virtual void end() = 0;
+
+  /// The last call. A controller comes without values.
+  virtual PolicyForm finish() = 0;
+  /// Whether it has run out of room for rows.
+  virtual bool full() const { return false; }
+};
 
 }  // namespace pinch

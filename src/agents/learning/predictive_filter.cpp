@@ -58,11 +58,7 @@ SparseVector PredictiveFilter::forecast(Index action) const {
 Entry PredictiveFilter::nearest_landmark() const {
   Entry nearest{kNone, kInfinity};
   for (Index index = 0; index < model_->landmarks.size(); ++index) {
-    const PredictiveModel::State& landmark = model_->landmarks[index];
-    double squares = 0;
-    for (std::size_t at = 0; at < state_.size() && squares < nearest.value; ++at) {
-      squares += (state_[at] - landmark[at]) * (state_[at] - landmark[at]);
-    }
+    const double squares = squared_distance(state_, model_->landmarks[index], nearest.value);
     if (squares < nearest.value) nearest = {index, squares};
   }
   return nearest;

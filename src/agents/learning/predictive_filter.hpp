@@ -8,6 +8,16 @@
 
 namespace pinch {
 
+/// It may stop adding once the sum has reached `enough`.
+inline double squared_distance(std::span<const double> first, std::span<const double> second,
+                               double enough) {
+  double squares = 0;
+  for (std::size_t at = 0; at < first.size() && squares < enough; ++at) {
+    squares += (first[at] - second[at]) * (first[at] - second[at]);
+  }
+  return squares;
+}
+
 class PredictiveFilter {
  public:
   /// The model must outlive it.

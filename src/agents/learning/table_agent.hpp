@@ -49,6 +49,18 @@ class AgentMemory {
 /// One of the positions of the largest value, each as likely as the others.
 Index greedy_choice(std::span<const double> values, Random& random);
 
+/// That, or with the chance `exploration` any position.
+inline Index exploring_choice(std::span<const double> values, double exploration, Random& random) {
+  return random.uniform() < exploration ? random.below(values.size())
+                                        : greedy_choice(values, random);
+}
+
+/// About what a learner needs for a row.
+inline std::size_t row_bytes(std::size_t key_size, std::size_t choices) {
+  constexpr std::size_t kOverhead = 160;
+  return kOverhead + key_size * sizeof(Index) + 3 * sizeof(double) * choices;
+}
+
 Player table_player(const Model& model, const std::shared_ptr<const ActionTable>& table);
 
 }  // namespace pinch
