@@ -12,6 +12,31 @@ constexpr int kMostSweeps = 1000;
 constexpr int kLongestCourse = 1000;
 constexpr double kNegligibleWeight = 1e-3;
 
+/// Over the visible values that follow; `worth` has one for each, a stride apart.
+double mean_worth(const auto& branches, const double* worth, std::size_t stride) {
+  double mean = 0;
+  for (const auto& branch : branches) mean += branch.chance * worth[branch.to * stride];
+  return mean;
+}
+
+std::size_t cost_of(const auto& choice, std::size_t size) { return choice.plain ? 1 : size * size; }
+
+/// Sweeps run up and down by turns, so that values spread quickly either way.
+std::size_t in_sweep(std::size_t sweep, std::size_t turn, std::size_t count) {
+  return sweep % 2 == 0 ? turn : count - 1 - turn;
+}
+
+/// Adds a scaled square matrix times a branch's, which is the identity if it is empty.
+void add_product(double scale, const double* left, std::span<const double> right, Index size,
+                 double* to) {
+  for (Index cell = 0; cell < size * size; ++cell) {
+    if (right.empty()) to[cell] += scale * left[cell];
+    for (Index after = 0; !right.empty() && after < size; ++after) {
+      to[cell - cell % size + after] += scale * left[cell] * right[cell % size * size + after];
+    }
+  }
+}
+
 }  // namespace
 
 void Subproblem::back_up(const Choice& choice, Index number, const std::vector<double>& vectors,
@@ -50,12 +75,10 @@ Subproblem::Solution Subproblem::solve(std::span<const double> on_stopping,
     bool improved = false;
     for (Index number = 0; number < count; ++number) {
       const std::size_t node = visible * count + number;
-      if (choice.plain) {
-        double later = 0;
-        for (const Branch& branch : choice.branches) {
-          later += branch.chance * worth[branch.to * count + number];
-        }
-        if (choice.rewards[0] + discount_ * later <= worth[node] + tolerance) continue;
+      if (choice.plain &&
+          choice.rewards[0] + discount_ * mean_worth(choice.branches, &worth[number], count) <=
+              worth[node] + tolerance) {
+        continue;
       }
       back_up(choice, number, vectors, vector.data());
       const double value =
@@ -66,7 +89,7 @@ Subproblem::Solution Subproblem::solve(std::span<const double> on_stopping,
       solution.choices[node] = choice_number;
       improved = true;
     }
-    solution.backups += count * choice.branches.size() * (choice.plain ? 1 : size_ * size_);
+    solution.backups += count * choice.branches.size() * cost_of(choice, size_);
     return improved;
   };
 
@@ -77,7 +100,7 @@ Subproblem::Solution Subproblem::solve(std::span<const double> on_stopping,
   for (std::size_t sweep = 0, before = 0; sweep < kMostSweeps && clock != before; ++sweep) {
     before = clock;
     for (std::size_t turn = 0; turn < on_stopping.size(); ++turn) {
-      const std::size_t visible = sweep % 2 == 0 ? turn : on_stopping.size() - 1 - turn;
+      const std::size_t visible = in_sweep(sweep, turn, on_stopping.size());
       for (Index each = first_choice_[visible]; each < first_choice_[visible + 1]; ++each) {
         const auto is_news = [&](const Branch& to) { return improved_at[to.to] > tried_at[each]; };
         if (std::ranges::none_of(choices_[each].branches, is_news)) continue;
@@ -122,13 +145,7 @@ Course Subproblem::follow(const Solution& solution, SparseView nodes) const {
       const bool alone = branch.weights.empty();
       double* to =
           next.at(branch.to * count + (alone ? node % count : branch.links[node % count]), cells);
-      for (Index cell = 0; cell < cells; ++cell) {
-        const double weight = discount_ * branch.chance * weights[cell];
-        if (alone) to[cell] += weight;
-        for (Index after = 0; !alone && after < size_; ++after) {
-          to[cell - cell % size_ + after] += weight * branch.weights[cell % size_ * size_ + after];
-        }
-      }
+      add_product(discount_ * branch.chance, weights, branch.weights, size_, to);
     }
   };
 
