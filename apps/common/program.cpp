@@ -31,8 +31,8 @@ int report_bug(std::string_view what) {
 /// Puts the flags of the programs in place of the settings that the library's messages name.
 std::string with_flags(std::string message) {
   for (const char* setting :
-       {"belief", "discount", "depth", "form", "granularity", "horizon", "least-probability", "max-nodes",
-        "model", "prior", "property", "rollout", "steps", "visible"}) {
+       {"belief", "discount", "depth", "form", "granularity", "horizon", "least-probability",
+        "max-nodes", "model", "prior", "property", "rollout", "steps", "visible"}) {
     message = with_flag(std::move(message), setting);
   }
   return message;

@@ -29,8 +29,8 @@ double number_from(nb::handle value, const char* noun) {
 
 std::size_t length_of(nb::handle numbers, const char* noun) {
   if (PySequence_Check(numbers.ptr()) != 0) return nb::len(numbers);
-  throw InputError(fmt::format("{} must be a sequence of numbers, not {}", noun,
-                               nb::repr(numbers).c_str()));
+  throw InputError(
+      fmt::format("{} must be a sequence of numbers, not {}", noun, nb::repr(numbers).c_str()));
 }
 
 void store_numbers(nb::handle numbers, Words words, const char* noun) {
@@ -184,8 +184,9 @@ class SimulatorPlanner {
 
   Typed<"pinch_pomdp.results.Estimate"> play(std::int64_t episodes, Count steps) const {
     const Estimate mean =
-        simulate(model_, std::span(&player_, 1),
-                 {.episodes = episodes, .steps = within<Index>(steps, "steps", 1, 1e9), .seed = seed_})
+        simulate(
+            model_, std::span(&player_, 1),
+            {.episodes = episodes, .steps = within<Index>(steps, "steps", 1, 1e9), .seed = seed_})
             .means[0]
             .estimate();
     return from_package("results", "Estimate")(

@@ -18,8 +18,7 @@ struct Episode {
 };
 
 /// Any thread may call it. It returns nothing if it is interrupted.
-using PlayEpisode =
-    std::function<std::optional<Episode>(std::size_t player, std::int64_t number)>;
+using PlayEpisode = std::function<std::optional<Episode>(std::size_t player, std::int64_t number)>;
 
 struct EpisodeBatches {
   Index steps;

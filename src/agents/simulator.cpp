@@ -69,9 +69,10 @@ Simulation simulate(const Model& model, std::span<const Player> players,
                     const SimulationOptions& options) {
   const SimulationPlan plan = make_plan(model, players, options);
   PerThread<EpisodeRunner> runners([&] { return EpisodeRunner(plan); });
-  return play_episodes(
-      {plan.steps, model.actions(), plan.exact_means, options.on_step != nullptr}, options,
-      [&](std::size_t player, std::int64_t number) { return runners.local().play(player, number); });
+  return play_episodes({plan.steps, model.actions(), plan.exact_means, options.on_step != nullptr},
+                       options, [&](std::size_t player, std::int64_t number) {
+                         return runners.local().play(player, number);
+                       });
 }
 
 Statistics simulate(const Model& model, const Player& player, SimulationOptions options) {

@@ -97,7 +97,8 @@ TEST(Threads, WriteAndPlayAlike) {
     std::vector<Player> players{
         policy_player(model, read_policy(folder / "p.alpha", model), Play::kLookahead)};
     Planners planners(model, {.simulations = 30, .solve_first = false});
-    for (const char* name : {"pomcp", "pomcpow", "despot", "aems"}) players.push_back(planners.player(name));
+    for (const char* name : {"pomcp", "pomcpow", "despot", "aems"})
+      players.push_back(planners.player(name));
     std::vector<double> means;
     for (const auto& returns : simulate(model, players, {.episodes = 16}).returns) {
       means.push_back(returns.mean());

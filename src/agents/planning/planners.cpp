@@ -104,7 +104,8 @@ Planners::Planners(const Model& model, PlannerOptions options)
   if (context_->form && !context_->form->is_source() &&
       (kept.leaf || (kept.rollout && kept.rollout->player))) {
     throw InputError(
-        "a policy as `leaf` or `rollout` does not go with a horizon or with these forbidden actions");
+        "a policy as `leaf` or `rollout` does not go with a horizon or with these forbidden "
+        "actions");
   }
 }
 

@@ -23,10 +23,7 @@ class OrderSearch {
  public:
   OrderSearch(std::span<const Subproblem> subproblems, SparseView start,
               std::span<const double> ending, const Precision& precision)
-      : subproblems_(subproblems),
-        start_(start),
-        ending_(ending),
-        precision_(precision) {}
+      : subproblems_(subproblems), start_(start), ending_(ending), precision_(precision) {}
 
   Chain build(Random random) {
     const std::vector<Index> turns = shuffled(random);
@@ -46,7 +43,8 @@ class OrderSearch {
   }
 
   void improve(Chain& chain, const std::vector<Index>& turns) {
-    for (std::size_t turn = 0, failures = 0; failures < turns.size() && !spent(kImprovingWork); ++turn) {
+    for (std::size_t turn = 0, failures = 0; failures < turns.size() && !spent(kImprovingWork);
+         ++turn) {
       Chain trial = chain;
       const Index subproblem = turns[turn % turns.size()];
       const auto at = std::ranges::find(trial.order, subproblem) - trial.order.begin();
@@ -59,7 +57,9 @@ class OrderSearch {
     }
   }
 
-  bool spent(std::size_t most) const { return work_ > most || (precision_.stop && precision_.stop()); }
+  bool spent(std::size_t most) const {
+    return work_ > most || (precision_.stop && precision_.stop());
+  }
 
   std::span<const double> values_from(const Chain& chain, std::size_t at) const {
     return at < chain.order.size() ? chain.solutions[at].values : ending_;

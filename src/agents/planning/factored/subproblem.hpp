@@ -26,7 +26,7 @@ class Subproblem {
 
   /// A node is `visible * points() + point`.
   struct Solution {
-    std::vector<Index> choices;    ///< By node; `kNone` stops.
+    std::vector<Index> choices;  ///< By node; `kNone` stops.
     std::vector<double> values;  ///< Of starting at each visible value, with the prior.
     std::size_t backups = 0;
   };
