@@ -39,7 +39,7 @@ struct LogOptions {
   const Model* model = nullptr;
   /// Held against `resident_bytes`; by default, `usable_bytes`.
   std::optional<std::size_t> memory_bytes;
-std::optional<std::string> name;  ///< Stands for the path in messages.
+  std::optional<std::string> name;  ///< Stands for the path in messages.
 };
 
 /// Reads a CSV file with the columns `episode`, `action`, `observation` and perhaps `reward`. It

@@ -76,37 +76,27 @@ TEST_P(TMaze, MatchesTheTextbookTable) {
 INSTANTIATE_TEST_SUITE_P(
     Learners, TMaze,
     testing::Values(
-        Column{"observation",
-               "observation",
-               LearningRule::kQLearning,
-               {0.51, 0.41, 0.52, 0.48},
-               0.15},
         Column{
-            "window4", "window:4", LearningRule::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
+            "observation", "observation", LearningRule::kQLearning, {0.51, 0.41, 0.52, 0.48}, 0.15},
+        Column{"window4", "window:4", LearningRule::kQLearning, {1, 0.52, 0.48, 0.52}, 0.15},
         Column{"window12", "window:12", LearningRule::kQLearning, {1, 1, 1, 0.60}, 0.15},
-        Column{
-            "bitByQ", "bits:1", LearningRule::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
-        Column{"bitByMonteCarlo",
-               "bits:1",
-               LearningRule::kMonteCarlo,
-               {1, 0.79, 0.40, 0.12},
-               0.35},
+        Column{"bitByQ", "bits:1", LearningRule::kQLearning, {0.57, 0.52, 0.52, 0.53}, 0.2},
+        Column{"bitByMonteCarlo", "bits:1", LearningRule::kMonteCarlo, {1, 0.79, 0.40, 0.12}, 0.35},
         Column{"belief", "belief", LearningRule::kQLearning, {1, 1, 1, 1}, 0.001}),
     [](const auto& test) { return test.param.name; });
 
 TEST(Learner, FindsTheOptimalValueOfTheBundledMaze) {
   const Model model = problem("t-maze");
   const Learned learned = learn(model, {.memory = "belief", .episodes = 3000});
-  const auto agent =
-      policy_player(model, learned.policy).make_agent();
+  const auto agent = policy_player(model, learned.policy).make_agent();
   agent->begin(model.start(), Random(0));
   const Index action = agent->act();
   EXPECT_NEAR(agent->action_values()[action].value_or(0), 2.125764, 1e-3);
 }
 
 TEST(Learner, StopsAddingRowsAtItsSizeLimit) {
-  const Learned learned = learn(
-      problem("tiger"), {.memory = "window:30", .episodes = 20, .table_bytes = 10'000});
+  const Learned learned =
+      learn(problem("tiger"), {.memory = "window:30", .episodes = 20, .table_bytes = 10'000});
   EXPECT_TRUE(learned.table_full);
   EXPECT_LT(learned.rows, 100);
 }

@@ -13,7 +13,9 @@ using testing::HasSubstr;
 
 class FitCommand : public testing::Test {
  protected:
-  FitCommand() { folder.write("m.pomdp", read_text(project_file("problems/pump-maintenance.pomdp"))); }
+  FitCommand() {
+    folder.write("m.pomdp", read_text(project_file("problems/pump-maintenance.pomdp")));
+  }
 
   Outcome run(const std::string& arguments, const std::string& input = "") const {
     std::vector<std::string> words{"pinch"};

@@ -63,7 +63,7 @@ class ReplaySchedule {
  public:
   explicit ReplaySchedule(double first_episodes = 10) : due_(first_episodes) {}
 
-void count_step() { ++steps_; }
+  void count_step() { ++steps_; }
   /// Returns whether it is time.
   bool count_episode();
 

@@ -127,7 +127,7 @@ class PredictiveLearner final : public Learner {
   Experience experience_;
   ActionTable table_;
   PredictiveFilter filter_;
-  std::vector<Index> labels_;  ///< Each moment's landmark.
+  std::vector<Index> labels_;     ///< Each moment's landmark.
   ReplaySchedule schedule_{500};  ///< A few episodes add nothing to the random ones.
   std::int64_t episodes_ = 0;
   Index action_ = 0;

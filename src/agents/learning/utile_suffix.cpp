@@ -106,7 +106,7 @@ class Fringe {
       suffix_.push_back(symbol);
       if (part.size() < instances.size() && is_utile(part)) {
         found_.emplace_back(suffix_.rbegin(), suffix_.rend());
-examine(part);
+        examine(part);
       } else {
         descend(part);
       }

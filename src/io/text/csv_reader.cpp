@@ -30,7 +30,8 @@ std::size_t count_line_ends(const char* at, const char* end) {
 
 }  // namespace
 
-CsvReader::CsvReader(const std::string& path, std::string name, std::span<const std::string_view> required)
+CsvReader::CsvReader(const std::string& path, std::string name,
+                     std::span<const std::string_view> required)
     : name_(std::move(name)),
       file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) throw InputError(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));

@@ -68,7 +68,8 @@ TEST_F(LogFiles, KeepCountOfLinesAcrossChunksAndThroughGzip) {
 }
 
 TEST_F(LogFiles, DeclareNamesThatAModelFileCanHold) {
-  const std::string text = "episode,action,observation\n1,wait,404\n1,open (left),20\n1,wait,20.0\n";
+  const std::string text =
+      "episode,action,observation\n1,wait,404\n1,open (left),20\n1,wait,20.0\n";
   const EpisodeLog log = read(text, nullptr);
   EXPECT_EQ(log.actions, Names({"open__left_", "wait"}));
   EXPECT_EQ(log.observations, Names({"20", "404"}));
@@ -89,11 +90,16 @@ TEST_F(LogFiles, DeclareNamesThatAModelFileCanHold) {
 }
 
 TEST_F(LogFiles, SayWhereAndWhyTheyAreRefused) {
-  expect_refusal("title\nrun,action,observation\n1,0,0\n", "csv:2:1: error: there is no column 'episode'");
+  expect_refusal("title\nrun,action,observation\n1,0,0\n",
+                 "csv:2:1: error: there is no column 'episode'");
   expect_refusal("", "the header must name");
   expect_refusal("episode,action,Action,observation\n1,0,0,0\n", "two columns are called 'action'");
-  expect_refusal("\xFF\xFE" "e", "UTF-16");
-  expect_refusal("episode,step,action,observation\n1,2,0,0\n1,1,0,0\n", ":3:3: error: step 1 follows");
+  expect_refusal(
+      "\xFF\xFE"
+      "e",
+      "UTF-16");
+  expect_refusal("episode,step,action,observation\n1,2,0,0\n1,1,0,0\n",
+                 ":3:3: error: step 1 follows");
   for (const auto& [rows, message] : std::vector<std::pair<std::string, std::string>>{
            {"", "no rows"},
            {"\n1,lissen,0,1\n", ":3:3: error: the model has no action 'lissen'; did you mean"},
