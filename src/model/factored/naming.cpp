@@ -18,6 +18,7 @@ struct NamedField {
 
 std::vector<NamedField> state_fields(const FactoredTables& tables, Index count) {
   std::vector<NamedField> fields;
+  fields.reserve(count);
   for (Index each = 0; each < count; ++each) {
     fields.push_back({&tables.state_variables[each], tables.fields[each]});
   }
@@ -56,9 +57,10 @@ bool set_by_name(const std::vector<NamedField>& fields, std::string_view name, c
 }
 
 bool set_by_index(const std::vector<NamedField>& fields, std::uint64_t index, Words words) {
-  for (auto each = fields.rbegin(); each != fields.rend(); ++each) {
-    each->field.set(words.data(), static_cast<Index>(index % each->field.size));
-    index /= each->field.size;
+  for (std::size_t at = fields.size(); at-- > 0;) {
+    const BitField& field = fields[at].field;
+    field.set(words.data(), static_cast<Index>(index % field.size));
+    index /= field.size;
   }
   return index == 0;
 }
