@@ -24,7 +24,8 @@ class Poller {
 
   bool operator()(StepRange done) {
     constexpr std::size_t kStepsBetweenPolls = 2048;
-    if ((steps_ += done.size()) >= kStepsBetweenPolls) {
+    steps_ += done.size();
+    if (steps_ >= kStepsBetweenPolls) {
       steps_ = 0;
       if (*stop_ && (*stop_)()) *stopped_ = true;
     }

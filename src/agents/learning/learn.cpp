@@ -121,10 +121,10 @@ void check_learning(const LearningOptions& options) {
     throw InputError(
         fmt::format("`memory` {} has its own way to learn, so it takes no `method`", kind.word));
   }
-  if (!(options.step_size > 0 && options.step_size <= 1)) {
+  if (!(options.step_size > 0) || options.step_size > 1) {
     throw InputError("`step-size` must be above 0, and at most 1");
   }
-  if (!(options.exploration >= 0 && options.exploration <= 1)) {
+  if (!(options.exploration >= 0) || options.exploration > 1) {
     throw InputError("`exploration` must be from 0 to 1");
   }
   if (options.episodes < 1) throw InputError("`episodes` must be at least 1");

@@ -82,7 +82,8 @@ class PolicyGradientLearner final : public Learner {
     const std::span<const double> chances = controller_.action_chances();
     double quantile = task_.random.uniform();
     for (action_ = 0; action_ + 1 < task_.actions; ++action_) {
-      if ((quantile -= chances[action_]) < 0) break;
+      quantile -= chances[action_];
+      if (quantile < 0) break;
     }
     surprises_.push_back(-std::log(chances[action_] * task_.actions));
     return action_;
