@@ -28,7 +28,7 @@ VectorSet::Query LowerBound::resume(SparseView belief, Index stage, Lookup& look
     lookup = {.generation = generation_};
   }
   const auto count = static_cast<Index>(policy_.stages[stage].nodes.size());
-  return {belief, &lookup.best, std::exchange(lookup.seen, count)};
+  return {belief, &lookup.best, std::exchange(lookup.seen, count), negligible_};
 }
 
 void LowerBound::improve(Index stage, Index block, std::span<const VectorSet::Query> queries,
@@ -180,7 +180,8 @@ double LowerBound::start_value(Workspace& workspace) {
   Lookup* lookup = root_lookups_.data();
   for (const auto& [probability, belief] : model_->roots()) {
     // Here alone, the full-length nodes compete within a block too.
-    const VectorSet::Query query = resume(belief, stage, *lookup);
+    VectorSet::Query query = resume(belief, stage, *lookup);
+    query.negligible = 0;
     const Index block = blocks_->block_of(belief);
     improve(stage, block, {&query, 1}, workspace);
     if (block != kWhole) improve(stage, kWhole, {&query, 1}, workspace);

@@ -47,6 +47,10 @@ class LowerBound {
   bool finite() const { return policy_.finite; }
   Index next_stage(Index stage) const { return stage_after(stage, policy_.finite); }
 
+  /// Lets lookups ignore each state that can change no value by this much. They are then quicker,
+  /// and may take a vector that is a little worse than the best.
+  void set_negligible(double value) { negligible_ = value; }
+
   /// Brings a lookup up to date, and returns its value.
   double look_up(SparseView belief, Index stage, Lookup& lookup, Workspace& workspace) const;
 
@@ -166,6 +170,7 @@ class LowerBound {
   std::vector<Lookup> root_lookups_;
   Index generation_ = 1;
   Index now_ = 0;
+  double negligible_ = 0;
   Size stored_;
   Size competing_;
   std::size_t squared_counts_ = 0;  ///< Of the competing vectors, summed over the regions.

@@ -17,6 +17,8 @@ namespace {
 constexpr int kMostOccupancySweeps = 8;
 /// A sweep of one node costs this much less than a look-ahead.
 constexpr double kSweepsPerLookAhead = 4;
+/// Of the tolerance for each step. Few states are near this, and their errors seldom add up.
+constexpr double kNegligibleInScans = 10;
 /// Of a source's busiest nodes, so many compete for each place.
 constexpr std::size_t kCandidatesPerPlace = 5;
 
@@ -174,6 +176,7 @@ std::vector<SparseVector> Ascent::occupancy(const Stage& source, const std::vect
 
 std::vector<Index> Ascent::take_all(const std::vector<Candidate>& candidates) {
   std::vector<Index> places;
+  places.reserve(candidates.size());
   for (const Candidate& candidate : candidates)
     places.push_back(pool_.add(*candidate.node, 0, {}) - seeds_);
   return places;
@@ -192,10 +195,12 @@ Ascent::Closed Ascent::close(const Stage& source, const std::vector<NodeBelief>&
   }
   if (most_nodes) keep_worthiest(busiest, kCandidatesPerPlace * *most_nodes);
   std::vector<Candidate> candidates;
+  candidates.reserve(busiest.size());
   for (const Busy& busy : busiest)
     candidates.push_back({&source.nodes[busy.id], &beliefs[busy.id]});
 
   pool_.replace({{source.nodes.begin(), source.nodes.begin() + seeds_}, source.outside});
+  pool_.set_negligible(kNegligibleInScans * tolerance * (1 - model_.discount()));
   std::vector<Index> heirs(source.nodes.size(), kNone);
   std::iota(heirs.begin(), heirs.begin() + seeds_, 0);
   Closed closed{.policy = {.blocks = blocks_}, .beliefs = std::vector<NodeBelief>(seeds_)};
@@ -303,9 +308,15 @@ void Ascent::accept(Closed trial) {
   value_ = start_value(current_.policy, model_);
 }
 
+double Ascent::work() const {
+  return static_cast<double>(look_aheads_) * pool_.scan_cost() +
+         static_cast<double>(swept_values_) / kSweepsPerLookAhead;
+}
+
 double Ascent::take_work() {
-  return static_cast<double>(look_aheads_.exchange(0)) * pool_.scan_cost() +
-         static_cast<double>(std::exchange(swept_values_, 0)) / kSweepsPerLookAhead;
+  const double done = work();
+  look_aheads_ = swept_values_ = 0;
+  return done;
 }
 
 void Ascent::give_to(LowerBound& bound) const {

@@ -79,7 +79,8 @@ class Ascent {
   /// The nodes beside the seeds.
   std::size_t size() const { return current_.beliefs.size() - seeds_; }
 
-  /// The work since the last call. The unit is one state of a look-ahead by one action.
+  /// The work since the last `take_work`. The unit is one state of a look-ahead by one action.
+  double work() const;
   double take_work();
 
  private:

@@ -85,6 +85,7 @@ Ascent::Closed Ascent::grown(Aim aim) {
   parallel_for(proposals.size(), 1, [&](std::size_t place) { back_up(proposals[place]); });
   std::erase_if(proposals, [](const Proposal& proposal) { return !proposal.node; });
   std::vector<Candidate> candidates;
+  candidates.reserve(proposals.size());
   for (const Proposal& proposal : proposals) candidates.push_back({&*proposal.node, &proposal.at});
 
   const std::size_t room = aim.most_nodes - std::min(aim.most_nodes, size());

@@ -4,7 +4,8 @@
 #include <numeric>
 #include <utility>
 
-#include "model/belief.hpp"
+#include "kernels/products.hpp"
+#include "policy/block_step.hpp"
 #include "policy/controller.hpp"
 
 namespace pinch {
@@ -25,7 +26,8 @@ class Flow {
         options_(options),
         masses_(nodes.size()),
         targets_(model.observations()),
-        updater_(model) {}
+        steps_(model, blocks),
+        arrived_(model.states()) {}
 
   std::vector<SparseVector> solve(const std::vector<Index>& starts,
                                   const std::vector<Index>& order) && {
@@ -82,10 +84,43 @@ class Flow {
     if (id >= options_.exits) targets_[observation].push_back(target(id, share));
   }
 
+  /// Takes the mass that has arrived in a state. That of an episode that is over goes no further.
+  double take_arrived(Index state) {
+    const double mass = std::exchange(arrived_[state], 0);
+    return mass == 0 || model_.terminal(state) ? 0 : mass;
+  }
+
+  void observe(const BlockStep::NoisyBlock& noisy) {
+    const std::span<const Index> states = blocks_.states(noisy.block);
+    block_arrived_.resize(states.size());
+    std::ranges::transform(states, block_arrived_.begin(),
+                           [&](Index state) { return take_arrived(state); });
+    for (const auto& [observation, chances] : noisy.likelihoods) {
+      for (const Target& next : targets_[observation]) {
+        if (next.block == noisy.block) {
+          add_products(next.share, chances.data(), block_arrived_.data(),
+                       {next.waiting, states.size()});
+          continue;
+        }
+        for (std::size_t place = 0; place < states.size(); ++place) {
+          deliver(next, states[place], chances[place] * block_arrived_[place]);
+        }
+      }
+    }
+  }
+
   template <typename AnyLink>
-  void push(Index action, const std::vector<AnyLink>& links) {
-    for (const auto& [state, mass] : updater_.predict(moving_, action)) {
-      if (model_.terminal(state)) continue;
+  void push(Index block, Index action, const std::vector<AnyLink>& links) {
+    for (const auto& [state, mass] : moving_) {
+      for (const auto& [next, chance] : model_.transitions(action, state)) {
+        arrived_[next] += mass * chance;
+      }
+    }
+    const BlockStep& step = steps_.from(block, action);
+    for (const BlockStep::NoisyBlock& noisy : step.noisy_blocks) observe(noisy);
+    for (const Index state : step.other_states) {
+      const double mass = take_arrived(state);
+      if (mass == 0) continue;
       for (const auto& [observation, chance] : model_.emissions(action, state)) {
         for (const Target& next : targets_[observation]) deliver(next, state, mass * chance);
       }
@@ -95,7 +130,7 @@ class Flow {
 
   void push(const Node& node) {
     for (const auto& [observation, next] : node.links) aim(observation, next, model_.discount());
-    push(node.action, node.links);
+    push(node.block, node.action, node.links);
   }
 
   void push(const StochasticNode& node) {
@@ -105,7 +140,7 @@ class Flow {
           aim(link.observation, next, model_.discount() * move.probability * share);
         }
       }
-      push(move.action, move.links);
+      push(kWhole, move.action, move.links);
     }
   }
 
@@ -147,7 +182,9 @@ class Flow {
   std::vector<Masses> masses_;
   std::vector<std::vector<Target>> targets_;  ///< By observation.
   SparseVector moving_;
-  BeliefUpdater updater_;
+  BlockSteps steps_;
+  std::vector<double> arrived_;  ///< By state, before the observation; zero between uses.
+  std::vector<double> block_arrived_;
 };
 
 }  // namespace

@@ -3,10 +3,10 @@
 
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "pinch/policy.hpp"
+#include "policy/block_step.hpp"
 
 namespace pinch {
 
@@ -32,14 +32,15 @@ class Backup {
     Index block = kNone;
   };
 
-  std::span<const Index> reach(const Node& node);
+  void arrive(const BlockStep::NoisyBlock& noisy, double outside);
+  void arrive(Index state, Index action, double outside);
 
   const Model* model_;
   const Blocks* blocks_;
   std::vector<Target> targets_;  ///< By observation.
   std::vector<double> arrival_;  ///< The value of arriving in a state, before its observation.
-  std::vector<char> is_reached_;
-  std::unordered_map<std::size_t, std::vector<Index>> reached_;  ///< By block and action.
+  std::vector<double> block_arrival_;
+  BlockSteps steps_;
 };
 
 }  // namespace pinch

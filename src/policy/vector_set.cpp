@@ -14,7 +14,8 @@ VectorSet::VectorSet(const Blocks& blocks, Index block, std::span<const double> 
     : blocks_(&blocks),
       block_(block),
       ceiling_(ceiling),
-      tiles_(static_cast<Index>(blocks.states(block).size())) {}
+      tiles_(static_cast<Index>(blocks.states(block).size())),
+      depths_(tiles_.rows()) {}
 
 void VectorSet::add(Index id, const Node& node) {
   assert(ids_.empty() || ids_.back() < id);
@@ -25,7 +26,9 @@ void VectorSet::add(Index id, const Node& node) {
   Index row = 0;
   for (const Index state : blocks_->states(block_)) {
     const double value = node.values[node.block == block_ ? row : state];
-    tiles_.at(row++, column) = clamped(value - ceiling_[state]);
+    const float distance = tiles_.at(row, column) = clamped(value - ceiling_[state]);
+    depths_[row] = std::max(depths_[row], -distance);
+    ++row;
   }
 }
 
@@ -52,9 +55,11 @@ void VectorSet::prepare(const Query& query, LeaderQuery& scan) const {
   double ceiling = 0;
   Weight* weight = scan.weights.data();
   for (const auto& [state, mass] : query.belief) {
-    *weight++ = {blocks_->position(block_, state), static_cast<float>(mass)};
+    *weight = {blocks_->position(block_, state), static_cast<float>(mass)};
+    weight += static_cast<int>(mass * depths_[weight->row] >= query.negligible);
     ceiling += mass * ceiling_[state];
   }
+  scan.weights.resize(weight - scan.weights.data());
   scan.threshold = query.best->node == kNone
                        ? -HUGE_VALF
                        : less_scan_error(clamped(query.best->value - ceiling));

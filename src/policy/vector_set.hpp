@@ -23,6 +23,8 @@ class VectorSet {
     SparseView belief;   ///< Within the block.
     Best* best;          ///< The best so far, which the search improves on.
     Index first_id = 0;  ///< Vectors with smaller ids are skipped.
+    /// The scan leaves out each state that can change no value by this much.
+    double negligible = 0;
   };
 
   /// `ceiling` has, for each state of the model, a value that no vector exceeds; the closer the
@@ -53,6 +55,7 @@ class VectorSet {
   Index block_;
   std::span<const double> ceiling_;
   Tiles tiles_;
+  std::vector<float> depths_;  ///< By row, the farthest that a value has been below the ceiling.
   std::vector<Index> ids_;
   std::vector<Source> sources_;
 };

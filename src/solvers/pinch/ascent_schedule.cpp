@@ -50,7 +50,7 @@ void AscentSchedule::earn(double search_work) {
   share_.earn(search_work, must_catch_up() ? urgency * tuning::kCatchUpShare : 0);
 }
 
-void AscentSchedule::restart() {
+void AscentSchedule::restart(const SearchPace& pace) {
   if (!ascent_) {
     if (state_.blocks.size() > tuning::kManyBlocks) try_block_nodes();
     state_.lower.start_value();
@@ -67,6 +67,7 @@ void AscentSchedule::restart() {
   // Most of what a fresh start loses is in a few links that close a loop, which steps soon mend.
   for (int step = 0; step < tuning::kMostMendingSteps && -lead() > tuning::kCatchUpLag * state_.gap;
        ++step) {
+    if (ascent_->work() > pace.total_work()) break;
     const double before = value();
     ascent_->step({tolerance(), aim.most_nodes});
     if (tuning::kStepsToCatchUp * (value() - before) < -lead()) break;
@@ -93,7 +94,7 @@ std::size_t AscentSchedule::start_size() const {
 void AscentSchedule::move(bool afresh, const SearchPace& pace) {
   const double before = afresh ? state_.lower.start_value() : value();
   if (afresh) {
-    restart();
+    restart(pace);
   } else {
     ascent_->step(
         {tolerance(), std::min(most_nodes(), std::max(2 * start_size(), ascent_->size()))});

@@ -37,7 +37,7 @@ class AscentSchedule {
   std::size_t most_nodes() const;
   double first_price() const;
   void try_block_nodes();
-  void restart();
+  void restart(const SearchPace& pace);
   std::size_t start_size() const;
   void move(bool afresh, const SearchPace& pace);
   double hand_over();

@@ -95,44 +95,35 @@ void Growth::remix(std::vector<Site>& sites, std::size_t count) {
                [&](std::size_t index) { jobs[index].site->worth = edge_worth(*jobs[index].site); });
 }
 
-/// A point with a faint state fits under no belief that lacks it, so faint states are dropped. If
-/// that point exists and the edge still leaks, they matter after all, and stay.
-Growth::Newcomer Growth::prepare(const Site& site) {
+Growth::Arrival Growth::prepare(const Site& site, Purpose purpose) {
   const SparseView next = successor(site);
-  Newcomer newcomer{.belief = {next.begin(), next.end()}};
-  const auto faint = [&](const Entry& entry) { return entry.value < graph_.negligible_weight(); };
-  if (std::ranges::none_of(next, faint) || std::ranges::all_of(next, faint)) return newcomer;
-
-  const Index stage = graph_.next_stage(graph_.point(site.point));
-  Belief trimmed = newcomer.belief;
-  std::erase_if(trimmed, faint);
-  normalize(trimmed);
-  if (graph_.find(next, stage) == kNone && graph_.find(trimmed, stage) == kNone) {
-    newcomer.origin =
-        graph_.mix(trimmed, stage, choice(site).lookups[site.edge].best.value,
-                   choice(site).edges[site.edge].mixture, 1, state_.workspaces.local());
-    newcomer.trimmed.assign(trimmed.begin(), trimmed.end());  // Without spare capacity.
-  }
-  return newcomer;
+  Arrival arrival{.successor = {next.begin(), next.end()}};
+  const Leak leak{choice(site).edges[site.edge], arrival.successor,
+                  graph_.next_stage(graph_.point(site.point)),
+                  choice(site).lookups[site.edge].best.value};
+  if (purpose == Purpose::kWiden) arrival.part = leaky_remainder(state_, leak);
+  if (!arrival.part) arrival.part = without_faint_states(state_, leak);
+  return arrival;
 }
 
 /// Links the edge to its successor's point, which is added if it is new.
-Index Growth::admit(const Site& site, Newcomer newcomer) {
+Index Growth::admit(const Site& site, Arrival arrival) {
   const Index stage = graph_.next_stage(graph_.point(site.point));
   Edge& edge = choice(site).edges[site.edge];
-  const SparseView belief = newcomer.belief;  // Stays valid when the graph takes it.
-  const bool whole = newcomer.trimmed.empty();
-  Index id = graph_.find(whole ? belief : newcomer.trimmed, stage);
-  if (id == kNone && whole) {
-    id = graph_.add(std::move(newcomer.belief), stage, std::move(edge.mixture));
-    graph_.point(id).lookup = choice(site).lookups[site.edge];
-  } else if (id == kNone) {
-    id = graph_.add(std::move(newcomer.trimmed), stage, std::move(newcomer.origin));
+  const SparseView belief = arrival.successor;  // Stays valid when the graph takes it.
+  std::optional<Newcomer>& part = arrival.part;
+  Index id = graph_.find(part ? part->belief : belief, stage);
+  if (id == kNone && part) {
+    id = graph_.add(std::move(part->belief), stage, std::move(part->origin));
     state_.look_up(id);
+  } else if (id == kNone) {
+    id = graph_.add(std::move(arrival.successor), stage, std::move(edge.mixture));
+    graph_.point(id).lookup = choice(site).lookups[site.edge];
   }
-  const Entry link{id, 1};
-  edge.mixture = graph_.mix_from({&link, 1}, belief, stage, state_.workspaces.local());
-  edge.mixture.exact = whole;
+  std::vector<Entry> weights = part ? std::move(part->beside) : std::vector<Entry>();
+  weights.push_back({id, part ? part->weight : 1});
+  edge.mixture = graph_.mix_from(weights, belief, stage, state_.workspaces.local());
+  edge.mixture.exact = !part;
   edge.credit = 0;
   return id;
 }
@@ -148,16 +139,16 @@ void Growth::expand(const Site& site) {
 }
 
 /// Steps across each edge to the best choice at its successor, and expands the choices.
-std::vector<Site> Growth::advance(std::vector<Site> sites) {
+std::vector<Site> Growth::advance(std::vector<Site> sites, Purpose purpose) {
   const auto is_linked = [&](const Site& site) {
     const Mixture& mixture = choice(site).edges[site.edge].mixture;
     return mixture.exact && mixture.points.size() == 1;
   };
-  std::vector<Newcomer> newcomers(sites.size());
+  std::vector<Arrival> arrivals(sites.size());
   parallel_for(sites.size(), 2, [&](std::size_t index) {
     const Site& site = sites[index];
     if (site.edge == kNone || is_linked(site) || state_.run.cut_short()) return;
-    newcomers[index] = prepare(site);
+    arrivals[index] = prepare(site, purpose);
   });
 
   std::vector<Site> fresh;
@@ -166,7 +157,7 @@ std::vector<Site> Growth::advance(std::vector<Site> sites) {
     Site& site = sites[index];
     if (site.edge != kNone) {
       const Index id = is_linked(site) ? choice(site).edges[site.edge].mixture.points[0].index
-                                       : admit(site, std::move(newcomers[index]));
+                                       : admit(site, std::move(arrivals[index]));
       site = {id, graph_.best_action(id), kNone, site.mass, site.worth};
     }
     if (graph_.choices(site.point)[site.action].claimed) continue;
@@ -182,7 +173,7 @@ std::vector<Site> Growth::advance(std::vector<Site> sites) {
 std::vector<Site> Growth::widen(std::vector<Site> sites, std::size_t count) {
   std::erase_if(sites, [](const Site& site) { return site.worth <= 0; });
   keep_worthiest(sites, count);
-  return advance(std::move(sites));
+  return advance(std::move(sites), Purpose::kWiden);
 }
 
 std::optional<Site> Growth::widest_edge(const Site& head, double floor) {
@@ -209,7 +200,21 @@ void Growth::settle(std::vector<Site>& heads) {
     graph_.sweep(points);
     for (Site& head : heads) head.action = graph_.best_action(head.point);
     if (std::ranges::all_of(heads, [&](const Site& head) { return choice(head).expanded; })) return;
-    advance(heads);
+    advance(heads, Purpose::kDive);
+  }
+}
+
+/// What a long dive has found at its end would come back one step in each round, since at every
+/// step some action that is not yet expanded takes over.
+void Growth::settle_backwards(std::span<const Site> path) {
+  std::vector<Index> points;
+  points.reserve(state_.occupancy.visits().size() + path.size());
+  for (const Visit& visit : state_.occupancy.visits()) points.push_back(visit.point);
+  for (const Site& site : path) points.push_back(site.point);
+  for (; !points.empty() && !state_.run.cut_short(); points.pop_back()) {
+    graph_.choices(points.back());
+    std::vector<Site> head{{points.back(), 0}};
+    settle(head);
   }
 }
 
@@ -218,7 +223,8 @@ bool Growth::dive(std::vector<Site>& path, std::size_t divers) {
   keep_worthiest(heads, divers);
   for (Site& head : heads) head.mass = 1 / std::max(state_.gap_at(head.point), 1e-200);
   const Index points = graph_.size();
-  for (std::size_t depth = 0; depth < deepest_dive_ && !heads.empty(); ++depth) {
+  std::size_t depth = 0;
+  for (; depth < deepest_dive_ && !heads.empty(); ++depth) {
     std::vector<Site> edges;
     for (const Site& head : heads) {
       const std::optional<Site> widest = widest_edge(head, tuning::kDiveFloor);
@@ -227,10 +233,11 @@ bool Growth::dive(std::vector<Site>& path, std::size_t divers) {
       };
       if (widest && std::ranges::none_of(edges, same_edge)) edges.push_back(*widest);
     }
-    heads = advance(std::move(edges));
+    heads = advance(std::move(edges), Purpose::kDive);
     settle(heads);
     path.insert(path.end(), heads.begin(), heads.end());
   }
+  if (heads.empty() && depth > tuning::kFirstDiveDepth) settle_backwards(path);
   // A dive that has gone round in circles would gain nothing by going on.
   if (heads.empty() || graph_.size() - points < deepest_dive_ / 2) return true;
   deepest_dive_ *= 2;

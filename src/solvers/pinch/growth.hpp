@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "solvers/pinch/newcomer.hpp"
 #include "solvers/pinch/search_state.hpp"
 #include "solvers/pinch/tuning.hpp"
 
@@ -40,23 +41,24 @@ class Growth {
   bool dive(std::vector<Site>& path, std::size_t divers);
 
  private:
-  /// A successor on its way to being a point.
-  struct Newcomer {
-    Belief belief;
-    /// If the belief has faint states: the same without them, and its mixture.
-    Belief trimmed;
-    Mixture origin;
+  /// A dive is after plans, so it keeps to beliefs that the agent can really hold.
+  enum class Purpose { kWiden, kDive };
+
+  struct Arrival {
+    Belief successor;
+    std::optional<Newcomer> part;  ///< To be added in its place.
   };
 
   Choice& choice(const Site& site) { return graph_.point(site.point).choices[site.action]; }
   SparseView successor(const Site& site);
   double edge_worth(const Site& site);
   void remix(const Site& site);
-  Newcomer prepare(const Site& site);
-  Index admit(const Site& site, Newcomer newcomer);
+  Arrival prepare(const Site& site, Purpose purpose);
+  Index admit(const Site& site, Arrival arrival);
   void expand(const Site& site);
-  std::vector<Site> advance(std::vector<Site> sites);
+  std::vector<Site> advance(std::vector<Site> sites, Purpose purpose);
   void settle(std::vector<Site>& heads);
+  void settle_backwards(std::span<const Site> path);
   std::optional<Site> widest_edge(const Site& head, double floor);
 
   SearchState& state_;

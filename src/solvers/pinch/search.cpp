@@ -33,6 +33,7 @@ void Search::play_round(double pace) {
   const Bounds before = state_.bounds;
   state_.steps = std::min(state_.most_steps, tuning::kStepsPerOccupied * state_.occupancy.steps());
   graph.set_negligible_weight(tuning::kTrimmingError * state_.gap / first_gap_ / state_.steps);
+  state_.lower->set_negligible(tuning::kNegligibleInScans * state_.gap / state_.steps);
   state_.occupancy.weigh(graph);
   const std::size_t occupied = state_.occupancy.visits().size();
   const std::size_t breadth = breadth_for(occupied, graph.stored_beliefs(), pace);

@@ -29,6 +29,13 @@ inline constexpr double kEdgeGapShare = 0.01;
 inline constexpr double kChoiceGapShare = 0.1;
 /// The share of the gap that dropping a new point's faint states may cost.
 inline constexpr double kTrimmingError = 0.3;
+/// What a mixture leaves to the corners becomes a point if it has so much of the edge's leak and
+/// gap. If it is nearly the whole successor, the successor serves better.
+inline constexpr double kRemainderLeakShare = 0.5;
+inline constexpr double kRemainderGapShare = 0.1;
+inline constexpr double kLargestRemainder = 0.95;
+/// Its states below this share are dropped, as each keeps it from fitting under some beliefs.
+inline constexpr double kFaintInRemainder = 0.01;
 /// Occupancy is passed on only when this share of a visit's total has gathered, which bounds the
 /// laps around any cycle.
 inline constexpr double kShareWorthPassing = 0.2;
@@ -75,6 +82,8 @@ inline constexpr double kUsualDiveLength = 16;
 
 /// A new vector must gain this share of the gap per step, or it only slows the scans.
 inline constexpr double kLeastGain = 0.03;
+/// A lookup ignores each state that can change no value by this share of the gap per step.
+inline constexpr double kNegligibleInScans = 0.1;
 /// A vector leaves the scans once no backup has used it for so many rounds.
 inline constexpr unsigned kIdleRounds = 6;
 /// Below this many vectors, freeing the unreachable ones is not worth the walk.
@@ -146,6 +155,20 @@ inline constexpr int kMostRisingSweeps = 200;
 inline constexpr double kProofReserve = 1.3;
 /// What a stopped run may still spend on proving what it has found.
 inline constexpr double kLeastProofSeconds = 0.3;
+
+// Long horizons.
+
+/// The search first looks this many steps ahead, which is quick and mostly enough. If that
+/// misleads it, it looks so many times farther, unless the horizon is near.
+inline constexpr double kFirstLookAhead = 100;
+inline constexpr double kLookAheadGrowth = 10;
+inline constexpr double kLeastLookAheadGrowth = 3;
+/// The share of the gap that is given away by not sweeping every step.
+inline constexpr double kHorizonError = 0.02;
+/// A search with a stage for each step follows only if its first tables fit this many times.
+inline constexpr double kRoomForStages = 4;
+/// A few megabytes of text.
+inline constexpr double kMostValuesInStages = 3e5;
 
 /// A search that neither grows nor moves a bound for so many rounds has stalled.
 inline constexpr unsigned kMostIdleRounds = 300;

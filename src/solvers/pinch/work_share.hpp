@@ -19,6 +19,8 @@ class SearchPace {
     recent_narrowing_ = kept * recent_narrowing_ + narrowing;
   }
 
+  double total_work() const { return total_work_; }
+
   /// How many times faster it is to gain this much for this work.
   double beaten_by(double gain, double work) const {
     return gain > 0 ? gain / work * recent_work_ / std::max(recent_narrowing_, 1e-300) : 0;
