@@ -62,6 +62,11 @@ struct Assigner {
 
 void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   app.footer(command.footer);
+  // Set late, so that the list of subcommands shows the summary alone.
+  if (!command.examples.empty()) {
+    app.preparse_callback(
+        [&](std::size_t) { app.description(command.summary + '\n' + command.examples); });
+  }
   for (const Argument& argument : command.arguments) {
     CLI::Option* option = std::visit(OptionAdder{app, argument}, argument.field);
     option->required(argument.required)->group(argument.group)->type_name(argument.value_name);

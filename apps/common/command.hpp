@@ -40,6 +40,7 @@ struct Command {
   std::vector<Argument> arguments;
   /// Owns the options struct that the arguments point into, and returns the exit status.
   std::function<int()> run;
+  std::string examples;  ///< Its own help opens with these.
   std::string footer;
   std::vector<Command> subcommands;  ///< If there are any, one must be chosen and runs instead.
   bool last_value_wins = false;      ///< Otherwise an option that is given twice is refused.

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <memory>
 
 #include <fmt/format.h>
@@ -11,6 +13,26 @@
 
 namespace pinch::app {
 namespace {
+
+constexpr const char* kExamples = R"(
+Examples:
+  pinch solve model.pomdp                             solve for up to a minute
+  pinch solve model.pomdp --gap 1% --time-limit 10    stop sooner
+  pinch solve model.pomdp --horizon 40 --discount 1   plan for 40 decisions
+  pinch solve model.pomdp --max-nodes 10 -o small     write a controller of 10 nodes
+  pinch solve model.drn --property 'Pmax=? [ F "goal" ]'
+)";
+
+/// Leaves in the first group of the help only what most runs need.
+void set_rare_options_apart(std::vector<Argument>& arguments) {
+  constexpr std::array<std::string_view, 9> kEveryday{"-o,--output",  "--json",    "--gap",
+                                                      "--time-limit", "--horizon", "--max-nodes",
+                                                      "--discount",   "--format",  "--property"};
+  for (Argument& argument : arguments) {
+    if (argument.group != Argument().group || !argument.names.starts_with('-')) continue;
+    if (std::ranges::count(kEveryday, argument.names) == 0) argument.group = "Further options";
+  }
+}
 
 struct SolveCommandOptions {
   std::string model;
@@ -44,8 +66,10 @@ Command solve_command() {
                          [&] { solve_and_report(*options); });
             return kSuccess;
           },
+      .examples = kExamples,
       .footer = describe_methods()};
   command.arguments = command.arguments + solve_arguments(options->solve);
+  set_rare_options_apart(command.arguments);
   return command;
 }
 
