@@ -2,12 +2,10 @@
 """Solves the benchmarks of probabilistic verification from their DRN files, verifies each
 certificate, and sets the bounds beside the best published ones."""
 
-import csv
 import json
-import re
 import tempfile
 
-from benchmarking import add_table_options, make_parser, print_header, print_row, run
+from benchmarking import add_table_options, make_parser, print_header, print_row, read_table, run
 
 # The published bounds are off by up to 3e-5.
 ALLOWANCE = 1e-4
@@ -18,13 +16,9 @@ def main() -> None:
     add_table_options(parser, "goals.tsv")
     parser.add_argument("--seconds", type=float, default=30)
     options = parser.parse_args()
-    with open(options.table, newline="") as table:
-        rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
 
     print_header(["Model", "Published", "Lower", "Upper", "Seconds", "Behind at"])
-    for row in rows:
-        if not re.search(options.only, row["name"]):
-            continue
+    for row in read_table(options, "name"):
         model = [str(options.models / f"goals/{row['name']}.drn.gz"), "--property", row["property"]]
         with tempfile.TemporaryDirectory() as folder:
             output, _ = run([str(options.pinch), "solve", *model, "--json", "--quiet",

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import math
 import os
 import re
 import statistics
@@ -41,10 +42,10 @@ def add_table_options(parser: argparse.ArgumentParser, table: str) -> None:
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 0], help="0 means all")
 
 
-def read_table(options: argparse.Namespace) -> list[dict[str, str]]:
+def read_table(options: argparse.Namespace, key: str = "file") -> list[dict[str, str]]:
     with open(options.table, newline="") as table:
-        rows = csv.DictReader(table, delimiter="\t")
-        return [row for row in rows if re.search(options.only, row["file"])]
+        rows = csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [row for row in rows if re.search(options.only, row[key])]
 
 
 def thread_labels(options: argparse.Namespace) -> list[str]:
@@ -92,7 +93,8 @@ def time_to_gap(model: Path, gap: float, options: argparse.Namespace, flags: lis
         output, megabytes = run([str(options.pinch), "solve", str(model), "--gap", str(gap),
                                  "--format", "none", "--json", *flags])
         result = json.loads(output)
-        outcomes.append(Outcome(result["solve_seconds"], result["gap"], megabytes))
+        reached = math.inf if result["gap"] is None else result["gap"]
+        outcomes.append(Outcome(result["solve_seconds"], reached, megabytes))
     return sorted(outcomes, key=lambda outcome: outcome.seconds)[len(outcomes) // 2]
 
 
