@@ -106,6 +106,9 @@ Request make_request(const Options& options) {
 
 void save_at_intervals(Request& request, const Model& model, const Options& options,
                        const BoundsTable& table) {
+  if (model.has_forbidden_actions()) {
+    throw InputError("--policy-interval does not take forbidden actions");
+  }
   // A method hands over its policy in mid-run as part of a certificate.
   request.certify = true;
   request.checkpoint_seconds = options.policy_interval.value_or(kInfinity);
@@ -129,7 +132,7 @@ void solve_and_save(const Model& model, const Options& options) {
   BoundsTable table(model);
   const bool bound_only = options.fib || options.qmdp;
   if (!bound_only) request.on_progress = [&](const Progress& progress) { table.show(progress); };
-  if (!bound_only && given(options.policy_interval) && model.discount() < 1) {
+  if (!bound_only && given(options.policy_interval)) {
     save_at_intervals(request, model, options, table);
   }
   auto [result, bug] = [&] {

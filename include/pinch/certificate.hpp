@@ -40,7 +40,8 @@ struct Certificate {
   double lower = 0;  ///< As claimed, and as maximised.
   double upper = 0;
   Policy policy;
-  std::vector<double> corners;  ///< Upper bounds by stage, state and action.
+  std::vector<double> terminal_values;  ///< By state, after a horizon; empty if they are zero.
+  std::vector<double> corners;          ///< Upper bounds by stage, state and action.
   std::vector<Point> points;
   std::vector<Expansion> expansions;  ///< Ascending by belief and action.
   std::vector<Weights> roots;         ///< For each visible value that the start allows.

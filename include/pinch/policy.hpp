@@ -51,8 +51,18 @@ struct AlphaVectors {
   friend bool operator==(const AlphaVectors&, const AlphaVectors&) = default;
 };
 
+/// One stage for every step of a long horizon. Its vectors are what following the links earns in
+/// that many steps, so it is played in no other way.
+struct RepeatedController {
+  Index horizon = 1;
+  std::vector<double> terminal_values;  ///< By state; empty if they are zero.
+
+  friend bool operator==(const RepeatedController&, const RepeatedController&) = default;
+};
+
 /// `policy_player` plays every form, and a JSON file holds every form.
-using PolicyForm = std::variant<AlphaVectors, StochasticController, ActionTable, LookaheadValues>;
+using PolicyForm = std::variant<AlphaVectors, StochasticController, ActionTable, LookaheadValues,
+                                RepeatedController>;
 
 struct Policy {
   Blocks blocks;
@@ -61,7 +71,7 @@ struct Policy {
   /// any.
   std::vector<Stage> stages;
   bool finite = false;
-  /// Any form but `AlphaVectors` stands in place of the stages, of which there is one, empty.
+  /// A form without alpha vectors stands in place of the stages, of which there is one, empty.
   PolicyForm form;
 
   bool has_vectors() const { return std::holds_alternative<AlphaVectors>(form); }

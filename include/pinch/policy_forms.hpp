@@ -1,6 +1,7 @@
 // Policies that are not sets of alpha vectors with one action each.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "pinch/sparse.hpp"
@@ -34,10 +35,11 @@ struct StochasticNode {
   friend bool operator==(const StochasticNode&, const StochasticNode&) = default;
 };
 
-/// A controller without horizon that draws its actions and successors. It starts in the node that
+/// A controller that draws its actions and successors. It starts in the node that
 /// is worth most at the first belief.
 struct StochasticController {
   std::vector<StochasticNode> nodes;
+  std::optional<Index> horizon;  ///< The steps that its values are for, if they end.
 
   friend bool operator==(const StochasticController&, const StochasticController&) = default;
 };

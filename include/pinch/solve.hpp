@@ -28,7 +28,7 @@ struct MethodTraits {
   bool lower_bound = false;  ///< Gives one, with a controller that earns it.
   bool upper_bound = false;
   bool closes_gap = false;  ///< Reaches any gap, given time.
-  bool horizon = false;     ///< Takes one, and then gives a stage for each step.
+  bool horizon = false;     ///< Takes one, and gives a policy for it.
   bool terminal_values = false;
   bool undiscounted = false;  ///< Takes discount 1 without a horizon.
   bool beliefs = false;       ///< Uses `Request::beliefs`.

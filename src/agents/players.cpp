@@ -177,12 +177,23 @@ struct PlayerMaker {
             .vectors = policy->first_stage().nodes.size()};
   }
 
+  Player operator()(const RepeatedController& form) const {
+    refuse_lookahead("one controller for every step of a horizon");
+    return {.make_agent =
+                [&model = model, values = std::make_shared<const PolicyValues>(policy)] {
+                  return std::make_unique<ControllerAgent>(model, values);
+                },
+            .horizon = form.horizon,
+            .controller = policy};
+  }
+
   Player operator()(const StochasticController& controller) const {
     refuse_lookahead("a stochastic controller");
     return {.make_agent =
                 [&model = model, shared = share(controller)] {
                   return std::make_unique<StochasticAgent>(model, shared);
                 },
+            .horizon = controller.horizon,
             .controller = model.has_forbidden_actions() ? nullptr : policy};
   }
 
@@ -240,6 +251,7 @@ void require_fit(const Policy& policy, const Model& model) {
 Player policy_player(const Model& model, const std::shared_ptr<const Policy>& policy, Play play) {
   require_fit(*policy, model);
   const bool follows_links = (policy->has_vectors() && play == Play::kController) ||
+                             std::holds_alternative<RepeatedController>(policy->form) ||
                              std::holds_alternative<StochasticController>(policy->form);
   return keeping_to_allowed(model, std::visit(PlayerMaker{model, policy, play}, policy->form),
                             follows_links ? IfForbidden::kRefuse : IfForbidden::kTakeFirst);

@@ -95,7 +95,7 @@ RowTable look_ahead(const Model& model, std::span<const double> later) {
 
 /// For the states from `begin` to `end`; `best` has the largest of each row of `later`. Leaves the
 /// remaining values as they are once `stopped`: one step can take long on a dense model.
-void informed_step(const Model& model, const RowTable& later, std::span<const double> best,
+void inform_states(const Model& model, const RowTable& later, std::span<const double> best,
                    Index begin, Index end, RowTable& out, PerThread<RowTable::Outcomes>& scratch,
                    const std::function<bool()>& stopped) {
   constexpr Index kActionsPerPoll = 64;
@@ -151,7 +151,7 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   PerThread<RowTable::Outcomes> scratch;
   for (std::size_t stage = 1; stage < bound.size() && !stopped(); ++stage) {
     const Model& now = model.at_step(static_cast<Index>(bound.size() - 1 - stage));
-    informed_step(now, bound[stage - 1], best_by_state(bound[stage - 1]), 0, model.states(),
+    inform_states(now, bound[stage - 1], best_by_state(bound[stage - 1]), 0, model.states(),
                   bound[stage], scratch, stopped);
   }
   if (finite || stopped()) return bound;
@@ -165,7 +165,7 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
     // model.
     for (Index end = model.states(); end > 0;) {
       const Index begin = end - std::min<Index>(end, kStatesPerJob);
-      informed_step(model, later, best, begin, end, bound[0], scratch, stopped);
+      inform_states(model, later, best, begin, end, bound[0], scratch, stopped);
       for (; end > begin; --end) {
         std::ranges::copy(bound[0][end - 1], later[end - 1].begin());
         best[end - 1] = std::ranges::max(later[end - 1]);
@@ -177,6 +177,15 @@ ActionValues inform(const Model& model, ActionValues qmdp, bool finite,
   // The shift to the safe side must not spoil the values that QMDP already had right.
   std::ranges::transform(bound[0].cells(), first.cells(), bound[0].cells().begin(),
                          std::ranges::min);
+  return bound;
+}
+
+RowTable informed_step(const Model& model, const RowTable& later) {
+  std::vector<double> best(model.states());
+  for (Index state = 0; state < best.size(); ++state) best[state] = std::ranges::max(later[state]);
+  RowTable bound(model.states(), model.actions());
+  PerThread<RowTable::Outcomes> scratch;
+  inform_states(model, later, best, 0, model.states(), bound, scratch, [] { return false; });
   return bound;
 }
 

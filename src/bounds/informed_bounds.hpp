@@ -31,6 +31,9 @@ ActionValues fast_informed_bound(const Model& model, std::optional<Index> horizo
 /// Lowers the QMDP bound towards that one, so that the two can have different tolerances.
 ActionValues inform(const Model& model, ActionValues qmdp, bool finite, const Precision& precision);
 
+/// One more step of that bound. `later` begins with a row for each state.
+RowTable informed_step(const Model& model, const RowTable& later);
+
 enum class StateSeen { kAtOnce, kOneStepLate };
 
 /// Takes the QMDP or the informed bound from a discount just below 1 to 1, where the model's total

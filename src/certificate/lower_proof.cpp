@@ -14,13 +14,20 @@ namespace {
 
 class LowerProof {
  public:
-  LowerProof(const Model& model, Policy policy, const std::vector<double>& steps)
-      : model_(model), policy_(std::move(policy)), steps_(steps.back()) {
+  LowerProof(const Model& model, const Certificate& certificate, const std::vector<double>& steps)
+      : model_(model),
+        policy_(certificate.policy),
+        terminal_(certificate.terminal_values),
+        steps_(steps.back()) {
     const RoundUp rounding;
+    double ending = terminal_.empty() ? 0 : std::min(0.0, std::ranges::min(terminal_));
     for (std::size_t stage = 0; stage < steps.size(); ++stage) {
+      constexpr double kLargestRowSums = 1 + 1e-12;
+      ending = product_down(ending, model.discount() * kLargestRowSums);
+      const double rewards =
+          model.min_reward() < 0 ? product_down(model.min_reward(), steps[stage]) : 0;
       double& outside = policy_.stages[stage].outside;
-      outside = std::min(
-          outside, model.min_reward() < 0 ? product_down(model.min_reward(), steps[stage]) : 0);
+      outside = std::min(outside, sum_down(rewards, ending));
     }
     if (steps_ < kInfinity) return;
     for (Node& node : policy_.stages[0].nodes) {
@@ -73,7 +80,7 @@ class LowerProof {
     return loss = total;
   }
 
-  /// The least that the node earns in each state of its block. Nothing follows a null `later`.
+  /// The least that the node earns in each state of its block. The horizon ends at a null `later`.
   std::vector<double> earnings(const Node& node, const Stage* later, Scratch& scratch) const {
     const RoundUp rounding;
     ++scratch.visit;
@@ -84,9 +91,12 @@ class LowerProof {
     earned.reserve(node.values.size());
     for (const Index state : policy_.blocks.states(node.block)) {
       double loss = 0;
-      for (const auto& [next, chance] :
-           later ? model_.transitions(node.action, state) : SparseView()) {
-        loss += chance * arrival_loss(node.action, next, *later, scratch);
+      for (const auto& [next, chance] : model_.transitions(node.action, state)) {
+        if (later != nullptr) {
+          loss += chance * arrival_loss(node.action, next, *later, scratch);
+        } else if (!terminal_.empty()) {
+          loss += chance * -terminal_[next];
+        }
       }
       earned.push_back(-(model_.discount() * loss - model_.reward(node.action, state)));
     }
@@ -141,6 +151,7 @@ class LowerProof {
 
   const Model& model_;
   Policy policy_;
+  const std::vector<double>& terminal_;
   double steps_;
   PerThread<Scratch> scratches_{[this] {
     return Scratch{.successors = std::vector<const Node*>(model_.observations()),
@@ -150,9 +161,9 @@ class LowerProof {
 
 }  // namespace
 
-double prove_lower(const Model& model, const Policy& policy, const std::vector<double>& steps,
-                   double small) {
-  return LowerProof(model, policy, steps).prove(small);
+double prove_lower(const Model& model, const Certificate& certificate,
+                   const std::vector<double>& steps, double small) {
+  return LowerProof(model, certificate, steps).prove(small);
 }
 
 }  // namespace pinch::proof

@@ -8,8 +8,8 @@
 
 namespace pinch::proof {
 
-double prove_lower(const Model& model, const Policy& policy, const std::vector<double>& steps,
-                   double small);
+double prove_lower(const Model& model, const Certificate& certificate,
+                   const std::vector<double>& steps, double small);
 
 double prove_upper(const Model& model, const Certificate& certificate,
                    const std::vector<double>& steps, double small);

@@ -97,6 +97,10 @@ void check_structure(const Model& model, const Certificate& certificate) {
   require(certificate.corners.size() == stages * model.states() * model.actions() &&
               std::ranges::all_of(certificate.corners, moderate),
           "its corners do not fit");
+  const std::vector<double>& terminal = certificate.terminal_values;
+  require(terminal.empty() || (certificate.policy.finite && terminal.size() == model.states() &&
+                               std::ranges::all_of(terminal, moderate)),
+          "its terminal values do not fit");
   check_points(model, certificate);
   check_expansions(model, certificate);
   require(certificate.roots.size() == model.roots().size(), "its roots do not fit");

@@ -139,7 +139,13 @@ class UpperProof {
         stored ? proof_.points[index - corners_].stage : index / model_.states();
 
     double future = 0;
-    if (!proof_.policy.finite || stage > 0) find_successors(belief, action, scratch);
+    if (!proof_.policy.finite || stage > 0) {
+      find_successors(belief, action, scratch);
+    } else if (!proof_.terminal_values.empty()) {
+      for (const auto& [state, mass] : belief) {
+        future += mass * dot(model_.transitions(action, state), proof_.terminal_values);
+      }
+    }
     for (const Index observation : scratch.observations) {
       future +=
           best_bound(scratch.by_observation[observation], proof_.policy.finite ? stage - 1 : 0,

@@ -47,8 +47,6 @@ double typical_size(const Certificate& certificate) {
 /// The proofs read one set of tables, in which a forbidden action must be a twin of an allowed one.
 void require_plain_tables(const Model& model) {
   if (model.changes()) throw Refuted("a certificate cannot cover changes by step");
-  if (!model.data().terminal_values.empty())
-    throw Refuted("a certificate cannot cover terminal values");
   if (model.has_forbidden_actions() && !needs_no_shield(model, Shield(model))) {
     throw Refuted("a certificate cannot cover these forbidden actions");
   }
@@ -65,7 +63,7 @@ Proven verify(const Model& model, const Certificate& certificate) {
   const double rounding = 1e-11 * typical_size(certificate) * (total ? 1 : steps.back());
   const double allowed = std::max(0.005 * (certificate.upper - certificate.lower), rounding);
   const double small = total ? rounding / 100 : allowed / 2 / steps.back();
-  const Proven proven{proof::prove_lower(model, certificate.policy, steps, small),
+  const Proven proven{proof::prove_lower(model, certificate, steps, small),
                       proof::prove_upper(model, certificate, steps, small)};
   if (proven.lower < certificate.lower - allowed || proven.upper > certificate.upper + allowed) {
     throw Refuted(fmt::format("it claims a maximised value from {} to {}, but proves {} to {}",

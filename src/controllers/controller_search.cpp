@@ -48,7 +48,7 @@ StochasticController reachable_part(const StochasticController& controller, cons
   };
   for (const Root& root : model.roots()) number(best_node(controller, root.belief).node);
 
-  StochasticController part;
+  StochasticController part{.horizon = controller.horizon};
   while (part.nodes.size() < order.size()) {
     for (Move& move : part.nodes.emplace_back(controller.nodes[order[part.nodes.size()]]).moves) {
       for (StochasticLink& link : move.links) {

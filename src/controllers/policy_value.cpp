@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "controllers/controlled_chain.hpp"
 #include "controllers/controller_sweep.hpp"
+#include "controllers/repeated_controller.hpp"
 #include "controllers/total_reward.hpp"
 #include "pinch/errors.hpp"
 #include "policy/backup.hpp"
@@ -107,6 +109,44 @@ void restore_terminal_value(const Model& model, const Blocks& blocks, Stage& con
   for (double* value : values) *value = std::max(*value, least);
 }
 
+double total_from(const Model& model,
+                  const std::function<double(std::size_t, Index)>& value_at_root) {
+  double total = 0;
+  for (std::size_t root = 0; root < model.roots().size(); ++root) {
+    for (const auto& [state, mass] : model.roots()[root].belief) {
+      const double value = value_at_root(root, state);
+      if (value == kEndlessLoss) {
+        throw InputError("this policy's rewards may never stop, so it has no total at discount 1");
+      }
+      total += model.roots()[root].probability * mass * value;
+    }
+  }
+  return total;
+}
+
+double exact_return(const Model& model, StochasticController controller) {
+  if (model.has_forbidden_actions() || model.changes()) {
+    throw InputError(
+        "exact evaluation of a stochastic controller takes no forbidden actions or changes by "
+        "step");
+  }
+  std::vector<Index> starts;
+  starts.reserve(model.roots().size());
+  for (const Root& root : model.roots()) starts.push_back(best_node(controller, root.belief).node);
+  std::optional<RepeatedController> ending;
+  if (const auto horizon = controller.horizon ? controller.horizon : model.data().horizon) {
+    ending = {*horizon, model.data().terminal_values};
+  }
+  if (ending || model.discount() == 1) {
+    evaluate_without_discounting(model, controller, ending, fine_precision(model));
+  } else {
+    evaluate_controller(model, controller, fine_precision(model));
+  }
+  return total_from(model, [&](std::size_t root, Index state) {
+    return controller.nodes[starts[root]].values[state];
+  });
+}
+
 }  // namespace
 
 /// A search's controller is mostly chains that end in a few loops. Only what a loop leads to needs
@@ -116,9 +156,9 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
   std::vector<Index> order = successors_first(controller, earned);
   const std::vector<std::size_t> links_in = links_from_loops(controller, order);
   const auto chains =
-      std::ranges::stable_partition(order, [&](Index id) { return links_in[id] > 0; });
+      std::stable_partition(order.begin(), order.end(), [&](Index id) { return links_in[id] > 0; });
 
-  ControllerSweep loops(model, blocks, controller, {order.begin(), chains.begin()});
+  ControllerSweep loops(model, blocks, controller, {order.begin(), chains});
   const ControllerSweep::Update back_up = [&](Backup& backup, const Node& node, std::size_t first,
                                               std::span<double> out) {
     backup.values(node, controller, out);
@@ -131,7 +171,7 @@ double evaluate_controller(const Model& model, const Blocks& blocks, Stage& cont
   loops.publish();
 
   Backup backup(model, blocks);
-  for (const Index id : chains) {
+  for (const Index id : std::span(chains, order.end())) {
     Node& node = controller.nodes[id];
     node.values.resize(blocks.states(node.block).size());
     backup.values(node, controller, node.values);
@@ -179,6 +219,11 @@ double evaluate_controller(const Model& model, StochasticController& controller,
 }
 
 void evaluate_links(const Model& model, Policy& policy) {
+  if (const auto* form = std::get_if<RepeatedController>(&policy.form)) {
+    RepeatedController ending{form->horizon, model.data().terminal_values};
+    policy = repeated(model, std::move(policy), std::move(ending), fine_precision(model));
+    return;
+  }
   if (!policy.finite) {
     Stage& stage = policy.stages[0];
     stage.outside = worst_value(model, kInfinity);
@@ -216,51 +261,28 @@ void evaluate_links(const Model& model, Policy& policy) {
 }
 
 double exact_return(const Model& model, Policy policy) {
-  auto* stochastic = std::get_if<StochasticController>(&policy.form);
-  if (stochastic == nullptr && !is_controller(policy)) {
+  if (auto* stochastic = std::get_if<StochasticController>(&policy.form)) {
+    return exact_return(model, std::move(*stochastic));
+  }
+  if (!is_controller(policy)) {
     throw InputError(
         "only a controller can be evaluated exactly, and this policy has no links between nodes");
   }
-  if (stochastic != nullptr && model.discount() == 1) {
-    throw InputError("exact evaluation of a stochastic controller needs a discount below 1");
-  }
-  if (!policy.finite &&
-      (model.data().horizon || model.changes() || !model.data().terminal_values.empty())) {
+  const bool repeats = std::holds_alternative<RepeatedController>(policy.form);
+  const bool ends = model.data().horizon || !model.data().terminal_values.empty();
+  if (!policy.finite && (model.changes() || (ends && !repeats))) {
     throw InputError(
         "a model with a horizon, changes or terminal values has exact values only for a policy "
         "with a horizon");
   }
-  if (stochastic == nullptr) {
-    require_allowed_links(model, policy);
-  } else if (model.has_forbidden_actions()) {
-    throw InputError("exact evaluation of a stochastic controller does not take forbidden actions");
-  }
+  require_allowed_links(model, policy);
 
-  double total = 0;
-  if (stochastic != nullptr) {
-    const StochasticController stored = *stochastic;
-    evaluate_controller(model, *stochastic, fine_precision(model));
-    for (const auto& [probability, belief] : model.roots()) {
-      total += probability * dot(belief, stochastic->nodes[best_node(stored, belief).node].values);
-    }
-    return total;
-  }
   const std::vector<Index> starts = start_nodes(policy, model);
   evaluate_links(model, policy);
   const Stage& first = policy.first_stage();
-  for (std::size_t root = 0; root < starts.size(); ++root) {
-    const auto& [probability, belief] = model.roots()[root];
-    const auto endless = [&](const Entry& entry) {
-      return value_at(first.nodes[starts[root]], entry.index, policy.blocks, first.outside) ==
-             kEndlessLoss;
-    };
-    if (std::ranges::any_of(model.roots()[root].belief, endless)) {
-      throw InputError("this policy's rewards may never stop, so it has no total at discount 1");
-    }
-    total +=
-        probability * value_at(first.nodes[starts[root]], belief, policy.blocks, first.outside);
-  }
-  return total;
+  return total_from(model, [&](std::size_t root, Index state) {
+    return value_at(first.nodes[starts[root]], state, policy.blocks, first.outside);
+  });
 }
 
 }  // namespace pinch

@@ -49,7 +49,9 @@ class TotalReward {
     }
     if (!solve_passing()) return false;
     for (std::size_t pair = 0; pair < guess.size(); ++pair) {
-      if (endless[pair]) sweep_.values()[pair] = kEndlessLoss;
+      double& value = sweep_.values()[pair];
+      if (!outside_loses) value = std::max(value, 0.0);  // The charge cannot make a loss.
+      if (endless[pair]) value = kEndlessLoss;
     }
     sweep_.publish();
     controller_.outside = worst_value(model_, kInfinity);

@@ -68,16 +68,6 @@ void require_sensible(const Model& model, const Request& request) {
   }
 }
 
-/// What a request leaves open about the end of an episode, the model may state.
-Request with_ending_of(const Model& model, Request request) {
-  const ModelData& data = model.data();
-  if (!request.horizon) request.horizon = data.horizon;
-  if (request.terminal_values.empty() && !data.terminal_values.empty()) {
-    request.terminal_values = {data.terminal_values};
-  }
-  return request;
-}
-
 void require_features(const Model& model, const Method& method, const Request& request) {
   require_horizon_if_needed(model, request.horizon);
   if (model.changes() && (request.certify || request.resume)) {
@@ -95,8 +85,11 @@ void check_whole_request(const Model& model, const Method& method, const Request
   if (!request.terminal_values.empty()) {
     require(method, &MethodTraits::terminal_values, "terminal values");
   }
-  if (!request.terminal_values.empty() && (request.certify || request.resume)) {
-    throw InputError("a certificate cannot cover terminal values");
+  if (request.terminal_values.size() > 1 && (request.certify || request.resume)) {
+    throw InputError("a certificate covers only one vector of terminal values");
+  }
+  if (request.resume && request.resume->terminal_values != first_terminal_values(request)) {
+    throw InputError("the certificate to `resume` was made for other terminal values");
   }
   if (!request.beliefs.empty()) require(method, &MethodTraits::beliefs, "a set of beliefs");
   if (request.certify || request.resume)
@@ -105,7 +98,8 @@ void check_whole_request(const Model& model, const Method& method, const Request
     if (*request.horizon == 0) throw InputError("the horizon must be at least 1");
     require(method, &MethodTraits::horizon, "a horizon");
     // Only the search does without a few vectors per action for each step.
-    if (!method.traits.certificates || !negligible_tail(model, request)) {
+    if (!method.traits.certificates ||
+        !(negligible_tail(model, request) || may_repeat_controller(model, request))) {
       const double per_action = 32.0 * model.states() + 8.0 * model.observations() + 256;
       require_room_for_horizon(model, request, per_action * model.actions());
     }

@@ -20,6 +20,10 @@ class Run {
   const Request& request() const { return request_; }
   double seconds() const;
 
+  /// Whether the caller can take no other form of policy than alpha vectors.
+  bool needs_vectors() const { return needs_vectors_; }
+  void require_vectors() { needs_vectors_ = true; }
+
   /// Whether time, memory or an interruption ends the run; once true, it stays so. It is cheap and
   /// thread-safe: call it at least every few milliseconds.
   bool cut_short();
@@ -72,6 +76,7 @@ class Run {
   std::optional<double> first_gap_;
   double target_gap_;
   std::int64_t iterations_ = 0;
+  bool needs_vectors_ = false;
   std::atomic<double> reserved_seconds_ = 0;
   std::atomic<std::size_t> reserved_bytes_ = 0;
   std::atomic<double> next_memory_check_ = 0;

@@ -8,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "controllers/controller_search.hpp"
+#include "controllers/policy_value.hpp"
 #include "io/policies/policy_file.hpp"
 #include "pinch/agent.hpp"
 #include "pinch/errors.hpp"
@@ -57,7 +58,12 @@ class Contract : public testing::TestWithParam<std::string> {
     if (!lower) return;
     EXPECT_LE(*lower, value.most + kRounding);
     EXPECT_LE(*lower, start_value(result.policy, model) + kRounding);
-    EXPECT_LE(test::largest_unearned_value(model, result.policy), kRounding);
+    const auto* stochastic = std::get_if<StochasticController>(&result.policy.form);
+    if (stochastic != nullptr && stochastic->horizon) {
+      EXPECT_LE(*lower, exact_return(model, result.policy) + kRounding);
+    } else {
+      EXPECT_LE(test::largest_unearned_value(model, result.policy), kRounding);
+    }
   }
 };
 
@@ -144,8 +150,8 @@ TEST_P(Contract, SolvesOrRefusesAHorizon) {
     const Result result = solve(model, method_, {.horizon = steps});
     const double value = test::brute_force_value(model, steps);
     expect_promises_kept(model, result, {value, value});
-    EXPECT_TRUE(result.policy.finite);
-    EXPECT_EQ(result.policy.stages.size(), steps);
+    EXPECT_EQ(result.policy.finite, result.policy.has_vectors());
+    EXPECT_EQ(result.policy.stages.size(), result.policy.finite ? steps : 1);
     if (method_.traits.closes_gap) {
       EXPECT_LE(result.bounds.gap().value_or(kInfinity), 1e-5);
     }

@@ -5,11 +5,12 @@
 #include <gmock/gmock.h>
 
 #include "controllers/policy_value.hpp"
-#include "pinch/certificate.hpp"
-#include "pinch/model_file.hpp"
-#include "pinch/solve.hpp"
+#include "controllers/repeated_controller.hpp"
+#include "model/goals.hpp"
+#include "pinch/pinch.hpp"
 #include "policy/controller.hpp"
 #include "solvers/controllers/shrink.hpp"
+#include "solvers/shared/horizon.hpp"
 #include "support/goal_models.hpp"
 #include "support/paths.hpp"
 #include "support/reference.hpp"
@@ -152,9 +153,134 @@ TEST(Horizon, OneThatTheDiscountOutlastsNeedsNoPolicyForEachStep) {
 
 TEST(Horizon, OneThatCannotFitIsRefusedBeforeAnyWork) {
   const Model model = test::random_model(1, {.states = 200, .discount = 1, .density = 0.02});
-  EXPECT_THAT(
-      [&] { run(model, "pinch", {.limits = {.memory_bytes = 700 << 20}, .horizon = 20'000}); },
-      testing::ThrowsMessage<InputError>(testing::HasSubstr("needs at least")));
+  const Request request{.limits = {.memory_bytes = 700 << 20}, .horizon = 20'000, .certify = true};
+  EXPECT_THAT([&] { run(model, "pinch", request); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("needs at least")));
+}
+
+/// Seeded models with and without a discount, a visible part and terminal values.
+std::pair<Model, Request> horizon_problem(std::uint64_t seed, Index horizon) {
+  Model model = test::random_model(seed, {.states = 2,
+                                          .actions = 2,
+                                          .discount = seed % 2 == 0 ? 1 : 0.98,
+                                          .visible_values = seed % 3 == 0 ? 2U : 1U});
+  Request request{.horizon = horizon};
+  if (seed % 4 < 2) return {std::move(model), request};
+  Random random(seed);
+  request.terminal_values = {std::vector<double>(model.states())};
+  for (double& value : request.terminal_values[0]) value = 20 * random.uniform() - 15;
+  return {std::move(model), request};
+}
+
+TEST(Horizon, ALongOneIsEnclosedAfterAnyRoundAndClosedInTheEnd) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    auto [model, request] = horizon_problem(seed, 30);
+    const Bounds exact = run(model, "incprune", request).bounds;
+    request.limits.gap = 1e-3;
+    for (const std::int64_t rounds : {1, 3, 10, 5000}) {
+      request.limits.iterations = rounds;
+      const Result result = run(model, "pinch", request);
+      EXPECT_LE(*result.bounds.lower, *exact.upper + 1e-9);
+      EXPECT_GE(*result.bounds.upper, *exact.lower - 1e-9);
+      EXPECT_NEAR(start_value(result.policy, model), *result.bounds.lower, 1e-9);
+      if (rounds == 5000) {
+        EXPECT_EQ(result.stop_reason, StopReason::kConverged);
+      }
+    }
+  }
+}
+
+TEST(Horizon, AVeryLongOneGetsOneControllerThatEarnsItsBound) {
+  const Model tiger =
+      with_discount(read_model(test::project_file("problems/tiger.pomdp")).model, 1);
+  const Result result =
+      run(tiger, "pinch", {.limits = {.relative_gap = 1e-3, .iterations = 2000}, .horizon = 50'000});
+  EXPECT_EQ(result.stop_reason, StopReason::kConverged);
+  ASSERT_TRUE(std::holds_alternative<RepeatedController>(result.policy.form));
+  EXPECT_LT(result.policy.first_stage().nodes.size(), 100);
+  const double earned = exact_return(tiger, result.policy);
+  EXPECT_GE(earned, *result.bounds.lower - 1e-6);
+  EXPECT_LE(earned, *result.bounds.upper);
+  EXPECT_EQ(policy_player(tiger, result.policy).horizon, 50'000);
+}
+
+TEST(Horizon, ARepeatedControllerIsWorthNoMoreThanItsStagesAndSurvivesAFile) {
+  const test::TempFolder folder;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    const auto [model, request] = horizon_problem(seed, 60);
+    const Policy controller =
+        run(with_discount(model, 0.8), "pinch", {.limits = {.iterations = 5}}).policy;
+    const Policy policy = repeated(model, controller, *ending_of(request), {.tolerance = 0.01});
+    const Policy staged = in_stages(model, policy);
+    EXPECT_LE(start_value(policy, model), start_value(staged, model) + 1e-9);
+    EXPECT_GE(start_value(policy, model), start_value(staged, model) - 0.01);
+    if (request.terminal_values.empty()) {
+      EXPECT_LE(test::largest_unearned_value(model, staged), 1e-9);
+    }
+    write_policy(folder / "policy.json", PolicyFormat::kJson, policy, model, "model");
+    EXPECT_TRUE(read_policy(folder / "policy.json", model) == policy);
+  }
+}
+
+TEST(Horizon, ACertificateCoversTerminalValues) {
+  const test::TempFolder folder;
+  for (const std::uint64_t seed : {2, 3, 6, 7}) {
+    SCOPED_TRACE(seed);
+    auto [model, request] = horizon_problem(seed, 4);
+    const double value = *run(model, "incprune", request).bounds.lower;
+    request.certify = true;
+    write_certificate(folder / "proof", *run(model, "pinch", request).certificate, model);
+    Certificate certificate = read_certificate(folder / "proof", model);
+    const auto [lower, upper] = verify(model, certificate);
+    EXPECT_NEAR(lower, value, 1e-4);
+    EXPECT_NEAR(upper, value, 1e-4);
+
+    request.resume = std::make_shared<Certificate>(certificate);
+    EXPECT_NEAR(*run(model, "pinch", request).bounds.upper, value, 1e-4);
+    for (const double shift : {1.0, -2.0}) {
+      for (double& terminal : certificate.terminal_values) terminal += shift;
+      EXPECT_THROW(verify(model, certificate), Refuted);
+    }
+    request.terminal_values.clear();
+    EXPECT_THROW(run(model, "pinch", request), InputError);
+  }
+}
+
+TEST(Horizon, ShrinksToAControllerThatEarnsItsBound) {
+  for (const std::uint64_t seed : {0, 1, 4, 5}) {
+    SCOPED_TRACE(seed);
+    const auto problem = horizon_problem(seed, seed < 4 ? 5 : 40);
+    const Model& model = problem.first;
+    const Result result = solve_and_shrink(model, problem.second, 2, [&](Request request) {
+                            return run(model, "auto", std::move(request));
+                          }).result;
+    EXPECT_LE(result.policy.first_stage().nodes.size(), 2);
+    EXPECT_NEAR(exact_return(model, result.policy), *result.bounds.lower, 1e-5);
+  }
+}
+
+TEST(Memoryless, EarnsItsTotalAtDiscountOne) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = goal_model(seed);
+    const Result result = run(model, "memoryless", {.limits = {.iterations = 2}});
+    ASSERT_TRUE(result.bounds.lower);
+    EXPECT_LE(*result.bounds.lower, test::brute_force_total(model) + kGoalModelError);
+    EXPECT_NEAR(exact_return(model, result.policy), *result.bounds.lower, 1e-4);
+  }
+}
+
+TEST(Memoryless, EarnsItsBoundInAHorizon) {
+  for (const std::uint64_t seed : {0, 1, 4, 5}) {
+    SCOPED_TRACE(seed);
+    const auto [model, request] = horizon_problem(seed, 7);
+    const Result result = run(model, "memoryless", request);
+    const Player player = policy_player(model, result.policy);
+    EXPECT_NEAR(simulate(model, {&player, 1}, {.episodes = 2}).means[0].exact.value_or(kInfinity),
+                *result.bounds.lower, 1e-5);
+  }
 }
 
 }  // namespace

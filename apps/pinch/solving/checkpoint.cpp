@@ -9,15 +9,19 @@
 #include "common/stale_files.hpp"
 #include "pinch/certificate.hpp"
 #include "pinch/errors.hpp"
+#include "solvers/shared/horizon.hpp"
 
 namespace pinch::app {
 
 std::shared_ptr<const Certificate> read_verified(const std::string& path, const Model& model,
-                                                 std::optional<Index> horizon) {
+                                                 const Request& request) {
   const auto certificate = std::make_shared<Certificate>(read_certificate(path, model));
   const Policy& policy = certificate->policy;
-  if ((policy.finite ? policy.stages.size() : 0) != horizon.value_or(0)) {
+  if ((policy.finite ? policy.stages.size() : 0) != request.horizon.value_or(0)) {
     throw Refuted("it was made for another horizon");
+  }
+  if (certificate->terminal_values != first_terminal_values(with_ending_of(model, request))) {
+    throw Refuted("it was made for other terminal values");
   }
   verify(model, *certificate);
   log_step("verified " + path);
@@ -28,11 +32,11 @@ Checkpoint::Checkpoint(std::string path, const Model& model, bool discount_overr
     : path_(std::move(path)), model_(&model), discount_overridden_(discount_overridden) {}
 
 std::shared_ptr<const Certificate> Checkpoint::find_earlier(
-    std::optional<Index> horizon, std::shared_ptr<const Certificate> resumed) {
+    const Request& request, std::shared_ptr<const Certificate> resumed) {
   std::shared_ptr<const Certificate> earlier = std::move(resumed);
   try {
     if (!earlier && std::filesystem::is_regular_file(path_)) {
-      earlier = read_verified(path_, *model_, horizon);
+      earlier = read_verified(path_, *model_, request);
     }
   } catch (const Refuted& reason) {
     log_step(fmt::format("{} is of no use here: {}", path_, reason.what()));

@@ -6,13 +6,14 @@
 #include <string>
 
 #include "pinch/certificate.hpp"
+#include "pinch/request.hpp"
 
 namespace pinch::app {
 
-/// Throws `Refuted` unless it is a valid certificate of this model and horizon. Its values become
-/// part of the promised bounds, so they are not taken on trust.
+/// Throws `Refuted` unless it is a valid certificate of this model, for the request's horizon and
+/// terminal values. Its values become part of the promised bounds, so they are not taken on trust.
 std::shared_ptr<const Certificate> read_verified(const std::string& path, const Model& model,
-                                                 std::optional<Index> horizon);
+                                                 const Request& request);
 
 class Checkpoint {
  public:
@@ -22,7 +23,7 @@ class Checkpoint {
 
   /// Returns what an earlier run has left for the same problem, if anything; `resumed` is used if
   /// it is from this file. Only a certificate that is at least as good will replace it.
-  std::shared_ptr<const Certificate> find_earlier(std::optional<Index> horizon,
+  std::shared_ptr<const Certificate> find_earlier(const Request& request,
                                                   std::shared_ptr<const Certificate> resumed = {});
 
   /// Returns false if the file holds a better one. Throws an `OutputError`.

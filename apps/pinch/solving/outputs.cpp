@@ -101,8 +101,13 @@ double SolveFiles::seconds_to_save(std::size_t vectors, std::size_t values) cons
 }
 
 std::vector<PolicyFormat> SolveFiles::formats_for(const Policy& policy) const {
+  const bool repeats = std::holds_alternative<RepeatedController>(policy.form);
+  if (repeats && by_default_) {
+    note("one controller serves every step, which only JSON can say briefly");
+    return {PolicyFormat::kJson};
+  }
   std::vector<PolicyFormat> formats;
-  bool needs_json = false;
+  bool needs_json = repeats && !formats_.empty();
   for (const PolicyFormat format : formats_) {
     const std::string path = policy_path(prefix_, format);
     if (!can_hold(format, policy)) {

@@ -27,7 +27,7 @@ void heed_earlier_certificate(const SolveOptions& options, Checkpoint& checkpoin
                               Request& request) {
   std::error_code missing;
   const bool resumed = std::filesystem::equivalent(options.resume, checkpoint.path(), missing);
-  auto earlier = checkpoint.find_earlier(request.horizon, resumed ? request.resume : nullptr);
+  auto earlier = checkpoint.find_earlier(request, resumed ? request.resume : nullptr);
   if (earlier && options.checkpoint && !request.resume) {
     note("carrying on from " + checkpoint.path());
     request.resume = std::move(earlier);

@@ -145,7 +145,7 @@ Request make_request(const SolveOptions& options, const Model& model) {
   request.checkpoint_seconds = options.checkpoint.value_or(kInfinity);
   if (!options.resume.empty()) {
     try {
-      request.resume = read_verified(options.resume, model, request.horizon);
+      request.resume = read_verified(options.resume, model, request);
     } catch (const Refuted& reason) {
       throw InputError(fmt::format("cannot resume from {}: {}", options.resume, reason.what()));
     }

@@ -36,12 +36,15 @@ int run(const VerifyOptions& options) {
       print({{"verified", true},
              {"discount", model.discount()},
              {"horizon", or_null(horizon)},
+             {"terminal_values", certificate.terminal_values},
              {"lower", *own.lower},
              {"upper", *own.upper},
              {"gap", *own.gap()}});
     } else {
-      fmt::print("verified at discount {}{}\n{}", model.discount(),
+      const bool own_ending = certificate.terminal_values == model.data().terminal_values;
+      fmt::print("verified at discount {}{}{}\n{}", model.discount(),
                  horizon ? fmt::format(" and horizon {}", *horizon) : "",
+                 own_ending ? "" : ", with the terminal values in the certificate",
                  bound_lines(file, {lower, upper}));
     }
     return kSuccess;

@@ -17,7 +17,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "the body is little-endian");
 
-constexpr int kVersion = 1;
+/// Version 2 adds terminal values. A certificate without any is still written as version 1.
+constexpr int kVersion = 2;
 constexpr std::size_t kChunkBytes = 1 << 20;
 
 using Checksum = std::uint32_t;
@@ -135,6 +136,7 @@ Checksum model_hash(const Model& model) {
 }
 
 struct CertificateHeader {
+  int version = 0;
   Checksum model = 0;
   double discount = 0;
   bool discount_overridden = false;
@@ -151,13 +153,12 @@ CertificateHeader read_header(std::istream& file, const std::string& path) {
     if (file >> word >> value && word == name) return;
     throw InputError(fmt::format("{} is not a certificate: its '{}' line is missing", path, name));
   };
-  int version = 0;
-  field("pinch-certificate", version);
-  if (version != kVersion) {
-    throw InputError(fmt::format("{} has format version {}, but this Pinch reads only version {}",
-                                 path, version, kVersion));
-  }
   CertificateHeader header;
+  field("pinch-certificate", header.version);
+  if (header.version < 1 || header.version > kVersion) {
+    throw InputError(fmt::format("{} has format version {}, but this Pinch reads up to version {}",
+                                 path, header.version, kVersion));
+  }
   field("model", header.model);
   field("discount", header.discount);
   field("overridden", header.discount_overridden);
@@ -178,13 +179,15 @@ void write_certificate(const std::filesystem::path& path, const Certificate& cer
   AtomicFile file(path);
   ByteWriter sink(file.drain());
   const Policy& policy = certificate.policy;
+  const int version = certificate.terminal_values.empty() ? 1 : kVersion;
   sink.text(
       fmt::format("pinch-certificate {}\nmodel {}\ndiscount {}\noverridden {:d}\nhorizon {}\nlower "
                   "{}\nupper {}\n",
-                  kVersion, model_hash(model), model.discount(), discount_overridden,
+                  version, model_hash(model), model.discount(), discount_overridden,
                   policy.finite ? policy.stages.size() : 0, certificate.lower, certificate.upper));
   for (Index state = 0; state < model.states(); ++state) sink.number(policy.blocks.block_of(state));
   transfer(sink, certificate);
+  if (version > 1) transfer(sink, certificate.terminal_values);
   sink.number(sink.flush());
   sink.flush();
   file.commit_durably();
@@ -217,6 +220,7 @@ Certificate read_certificate(const std::string& path, const Model& model) {
   std::vector<Index> labels(model.states());
   for (Index& label : labels) source.number(label);
   transfer(source, certificate);
+  if (header.version > 1) transfer(source, certificate.terminal_values);
   if (std::ranges::max(labels) > model.states() ||
       certificate.policy.stages.size() != std::max<Index>(1, header.horizon)) {
     throw Refuted("it is malformed: its blocks or stages do not fit");

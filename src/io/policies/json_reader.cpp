@@ -80,8 +80,8 @@ Node read_node(const JsonField& field, std::size_t successors, const Blocks& blo
   return node;
 }
 
-Policy read_vectors(const JsonField& root, const Model& model) {
-  Policy policy{.blocks = read_blocks(root["blocks"], model), .finite = !root["horizon"].is_null()};
+Policy read_vectors(const JsonField& root, const Model& model, bool finite) {
+  Policy policy{.blocks = read_blocks(root["blocks"], model), .finite = finite};
   const std::vector<JsonField> stages = some_items(root["stages"], "stage");
   if (stages.size() != (policy.finite ? root["horizon"].index(kNone, "a horizon") : 1)) {
     root["stages"].fail("expected a stage for each step of the horizon, or one if there is none");
@@ -99,6 +99,22 @@ Policy read_vectors(const JsonField& root, const Model& model) {
     }
     policy.stages.push_back(std::move(stage));
   }
+  return policy;
+}
+
+Index read_horizon(const JsonField& field) {
+  const Index horizon = field.index(kNone, "a horizon");
+  if (horizon == 0) field.fail("the horizon must be at least 1");
+  return horizon;
+}
+
+Policy read_repeated(const JsonField& root, const Model& model) {
+  Policy policy = read_vectors(root, model, false);
+  RepeatedController form{read_horizon(root["horizon"])};
+  if (const JsonField terminal = root["terminal_values"]; !terminal.numbers().empty()) {
+    form.terminal_values = read_numbers(terminal, model.states());
+  }
+  policy.form = std::move(form);
   return policy;
 }
 
@@ -155,6 +171,8 @@ std::vector<Move> read_moves(const JsonField& field, std::size_t nodes, const Mo
 Policy read_stochastic(const JsonField& root, const Model& model) {
   const std::vector<JsonField> nodes = some_items(root["nodes"], "node");
   StochasticController controller;
+  if (root.has("horizon") && !root["horizon"].is_null())
+    controller.horizon = read_horizon(root["horizon"]);
   for (const JsonField& node : nodes) {
     controller.nodes.push_back({.moves = read_moves(node["moves"], nodes.size(), model)});
     controller.nodes.back().values = read_values(node, model.states());
@@ -282,7 +300,9 @@ PolicyFile read_json(const Source& source, const Model& model) {
   PolicyFile file;
   file.criterion.discount = root["discount"].number();
   if (const std::string& kind = root["kind"].text(); kind == "vectors") {
-    file.policy = read_vectors(root, model);
+    file.policy = read_vectors(root, model, !root["horizon"].is_null());
+  } else if (kind == "repeated") {
+    file.policy = read_repeated(root, model);
   } else if (kind == "stochastic") {
     file.policy = read_stochastic(root, model);
   } else if (kind == "table") {

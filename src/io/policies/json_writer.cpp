@@ -40,11 +40,16 @@ Json names_json(const Names& names) {
 std::string header(std::string_view kind, const Policy& policy, const Model& model,
                    const std::string& model_name) {
   const ModelData& data = model.data();
+  Json horizon = policy.finite ? Json(policy.stages.size()) : Json();
+  if (const auto* form = std::get_if<RepeatedController>(&policy.form)) horizon = form->horizon;
+  if (const auto* form = std::get_if<StochasticController>(&policy.form); form && form->horizon) {
+    horizon = *form->horizon;
+  }
   return '{' + members({{"format", kJsonFormat}, {"version", kJsonVersion}, {"kind", kind}}) +
          members({{"model", model_name},
                   {"objective", data.objective == Objective::kCost ? "cost" : "reward"},
                   {"discount", data.discount},
-                  {"horizon", policy.finite ? Json(policy.stages.size()) : Json()}}) +
+                  {"horizon", horizon}}) +
          members({{"states", names_json(data.states)}}) +
          members({{"actions", names_json(data.actions)}}) +
          members({{"observations", names_json(data.observations)}});
@@ -129,6 +134,17 @@ void write_body(AtomicFile& file, const AlphaVectors&, const Policy& policy) {
     file.write("}");
   }
   file.write("]");
+}
+
+std::string_view kind(const RepeatedController&) { return "repeated"; }
+
+std::size_t body_bytes(const RepeatedController&, const Policy& policy) {
+  return stage_bytes(policy.stages[0]);
+}
+
+void write_body(AtomicFile& file, const RepeatedController& form, const Policy& policy) {
+  file.write(members({{"terminal_values", form.terminal_values}}));
+  write_body(file, AlphaVectors(), policy);
 }
 
 std::string_view kind(const StochasticController&) { return "stochastic"; }

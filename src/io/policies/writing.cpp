@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "controllers/repeated_controller.hpp"
 #include "io/policies/alpha.hpp"
 #include "io/policies/appl.hpp"
 #include "io/policies/graph.hpp"
@@ -22,6 +23,7 @@ std::filesystem::path policy_path(const std::string& prefix, PolicyFormat format
 }
 
 bool can_hold(PolicyFormat format, const Policy& policy) {
+  if (std::holds_alternative<RepeatedController>(policy.form)) return true;
   if (!policy.has_vectors()) return format == PolicyFormat::kJson;
   return format != PolicyFormat::kGraph || is_controller(policy);
 }
@@ -45,6 +47,10 @@ void write_policy(const std::filesystem::path& path, PolicyFormat format, const 
   if (!can_hold(format, policy)) {
     throw OutputError(
         fmt::format("cannot write {}: that format cannot hold this kind of policy", path.string()));
+  }
+  if (std::holds_alternative<RepeatedController>(policy.form) && format != PolicyFormat::kJson) {
+    write_policy(path, format, in_stages(model, policy), model, model_name, discount_overridden);
+    return;
   }
   AtomicFile file(path);
   switch (format) {

@@ -5,12 +5,17 @@
 #include <memory>
 #include <utility>
 
+#include "controllers/controlled_chain.hpp"
 #include "controllers/controller_search.hpp"
 #include "controllers/node_backups.hpp"
 #include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
+#include "controllers/repeated_controller.hpp"
 #include "model/belief.hpp"
 #include "pinch/random.hpp"
+#include "policy/controller.hpp"
+#include "solvers/shared/horizon.hpp"
+#include "solvers/shared/total_bound.hpp"
 
 namespace pinch {
 namespace {
@@ -50,8 +55,14 @@ SparseVector project_onto_simplex(std::vector<double> point) {
 
 class Memoryless {
  public:
-  Memoryless(const Model& model, Run& run, const Options& options)
-      : model_(model), run_(run), options_(options), random_(run.request().seed) {}
+  /// It searches in `model`, which is the problem with a discount that stands in for a horizon or
+  /// for discount 1.
+  Memoryless(const Model& problem, const Model& model, Run& run, const Options& options)
+      : problem_(problem),
+        model_(model),
+        run_(run),
+        options_(options),
+        random_(run.request().seed) {}
 
   /// One iteration is the enumeration, or one climb.
   Result solve() {
@@ -76,12 +87,36 @@ class Memoryless {
         going = report();
       }
     }
-    return run_.finish(policy_of_form(model_.states(), reachable_part(best_.controller, model_)),
-                       {.lower = best_.value});
+    return run_.finish(policy_of_form(model_.states(), reachable_part(proven_.controller, model_)),
+                       {.lower = lower_});
   }
 
  private:
-  bool report() { return !run_.report({iteration_++, {.lower = best_.value}, model_.actions()}); }
+  bool report() {
+    if (best_.rule != proven_.rule) prove_best();
+    return !run_.report({iteration_++, {.lower = lower_}, model_.actions()});
+  }
+
+  /// Takes the best candidate, if it also earns more in the problem itself.
+  void prove_best() {
+    constexpr int kMostSweeps = 20'000;
+    Candidate candidate = best_;
+    if (&problem_ != &model_) {
+      int sweeps = 0;
+      const Precision precision{0.1 * run_.target_gap({best_.value, best_.value}),
+                                [&] { return run_.cut_short() && ++sweeps > kMostSweeps; }};
+      if (!evaluate_without_discounting(problem_, candidate.controller, ending_of(run_.request()),
+                                        precision)) {
+        for (StochasticNode& node : candidate.controller.nodes) {
+          std::ranges::fill(node.values, worst_value(problem_, kInfinity));
+        }
+      }
+    }
+    const std::optional<double> value = finite_start_value(candidate.controller, problem_);
+    if (!proven_.rule.empty() && value < lower_) return;
+    proven_ = std::move(candidate);
+    lower_ = value;
+  }
 
   /// `near` gives the first guess at the values.
   Candidate evaluate(Rule rule, StochasticController near) {
@@ -242,13 +277,29 @@ class Memoryless {
     return current;
   }
 
+  const Model& problem_;
   const Model& model_;
   Run& run_;
   Options options_;
   Random random_;
   Candidate best_;
+  Candidate proven_;  ///< Its values are those in the problem.
+  std::optional<double> lower_;
   std::int64_t iteration_ = 0;
 };
+
+Result solve_memoryless(const Model& model, Run& run, const Options& options) {
+  const Request& request = run.request();
+  if (!request.horizon && model.discount() < 1)
+    return Memoryless(model, model, run, options).solve();
+  if (request.terminal_values.size() > 1 || model.changes()) {
+    throw InputError(
+        "method memoryless takes one vector of terminal values, and no changes by step");
+  }
+  const Model discounted = with_discount(
+      model, request.horizon ? discount_for_horizon(model, *request.horizon) : kNearlyOne);
+  return Memoryless(model, discounted, run, options).solve();
+}
 
 }  // namespace
 
@@ -257,8 +308,13 @@ Method memoryless_method() {
   return {
       "memoryless",
       "Lower bound from acting on the last observation alone; shows what memory is worth.",
-      {.lower_bound = true, .other_form = true},
-      [options](const Model& model, Run& run) { return Memoryless(model, run, *options).solve(); },
+      {.lower_bound = true,
+       .horizon = true,
+       .terminal_values = true,
+       .undiscounted = true,
+       .changes = true,
+       .other_form = true},
+      [options](const Model& model, Run& run) { return solve_memoryless(model, run, *options); },
       {choice_option("reactive", "The kind of policy", options->kind,
                      {"stochastic", "deterministic"}),
        count_option("enumerate", "Try every deterministic policy if there are at most this many",

@@ -13,10 +13,12 @@
 #include "controllers/node_backups.hpp"
 #include "controllers/occupancy.hpp"
 #include "controllers/policy_value.hpp"
+#include "controllers/repeated_controller.hpp"
 #include "controllers/total_reward.hpp"
 #include "pinch/errors.hpp"
 #include "policy/controller.hpp"
 #include "solvers/controllers/unroll.hpp"
+#include "solvers/shared/horizon.hpp"
 #include "solvers/shared/total_bound.hpp"
 
 namespace pinch {
@@ -123,6 +125,7 @@ class Shrinker {
            return late(0.2);
          }}));
     std::vector<NodeBelief*> ranked;
+    ranked.reserve(beliefs.size());
     for (NodeBelief& at : beliefs) ranked.push_back(&at);
     std::ranges::stable_sort(ranked, std::greater<>(), &NodeBelief::mass);
     for (std::size_t rank = count; rank < ranked.size(); ++rank) ranked[rank]->mass = 0;
@@ -183,22 +186,60 @@ class Shrinker {
                  [this] { return run_.cut_short(); }};
 };
 
-/// Shrinks just below discount 1. Returns the controller's total, if its rewards are sure to stop.
-std::optional<double> shrink_total(const Model& model, Run& run, Policy& policy, Index most_nodes,
-                                   double most_values) {
-  const Model discounted = with_discount(model, kNearlyOne);
-  if (is_controller(policy))
+/// Shrinks below discount 1, and gives the controller its total values.
+Policy shrunk_below_one(const Model& model, double discount, Run& run, Policy policy,
+                        Index most_nodes, double most_values) {
+  const Model discounted = with_discount(model, discount);
+  if (is_controller(policy)) {
     evaluate_with_discount(discounted, policy, {1e3 * run.target_gap(), run.precision().stop});
+  }
   policy = Shrinker(discounted, run, most_nodes, most_values).shrink(std::move(policy));
   const double value = start_value(policy, discounted);
   constexpr int kMostSweeps = 20'000;
+  constexpr int kMostLateSweeps = 200;
   int sweeps = 0;
-  if (!evaluate_total_reward(
-          model, policy.blocks, policy.stages[0],
-          {run.target_gap({value, value}), [&] { return ++sweeps > kMostSweeps; }})) {
-    policy = hopeless_policy(model);
+  const bool can_rise = model.min_reward() >= 0;
+  const auto stop = [&] {
+    return ++sweeps > (can_rise && run.cut_short() ? kMostLateSweeps : kMostSweeps);
+  };
+  Policy total = policy;
+  if (evaluate_total_reward(model, total.blocks, total.stages[0],
+                            {run.target_gap({value, value}), stop})) {
+    return total;
   }
+  if (!can_rise) return hopeless_policy(model);
+  sweeps = 0;
+  raise_towards_total(model, policy, stop);
+  return policy;
+}
+
+/// Returns the controller's total, if its rewards are sure to stop. A discount nearer to 1 is truer
+/// but far slower to search at, so it gets only the time that is left.
+std::optional<double> shrink_total(const Model& model, Run& run, Policy& policy, Index most_nodes,
+                                   double most_values) {
+  constexpr double kQuickDiscount = 0.999;
+  Policy best = shrunk_below_one(model, kQuickDiscount, run, policy, most_nodes, most_values);
+  if (!run.cut_short()) {
+    Policy truer =
+        shrunk_below_one(model, kNearlyOne, run, std::move(policy), most_nodes, most_values);
+    if (finite_start_value(truer, model) > finite_start_value(best, model)) best = std::move(truer);
+  }
+  policy = std::move(best);
   return finite_start_value(policy, model);
+}
+
+/// Shrinks at a discount that looks as far ahead as the horizon, which the result then repeats for.
+double shrink_for_horizon(const Model& model, Run& run, Policy& policy, RepeatedController form,
+                          Index most_nodes, double most_values) {
+  const Model discounted = with_discount(model, discount_for_horizon(model, form.horizon));
+  if (policy.finite && is_controller(policy)) policy = in_one_stage(model, policy);
+  policy = {.blocks = std::move(policy.blocks), .stages = {std::move(policy.stages.back())}};
+  if (is_controller(policy)) {
+    evaluate_with_discount(discounted, policy, {1e3 * run.target_gap(), run.precision().stop});
+  }
+  policy = Shrinker(discounted, run, most_nodes, most_values).shrink(std::move(policy));
+  policy = repeated(model, std::move(policy), std::move(form), {run.precision().tolerance});
+  return start_value(policy, model);
 }
 
 /// How many values there is time to work on. It moves in wide steps, so that the time spent on
@@ -217,7 +258,9 @@ std::size_t trim_controller(Policy& policy, const Model& model) {
   } else if (!std::holds_alternative<StochasticController>(policy.form)) {
     return kNone;
   }
-  return node_count(policy);
+  std::size_t nodes = policy.finite ? 0 : node_count(policy);
+  for (const Stage& stage : policy.stages) nodes += policy.finite ? stage.nodes.size() : 0;
+  return nodes;
 }
 
 }  // namespace
@@ -225,8 +268,9 @@ std::size_t trim_controller(Policy& policy, const Model& model) {
 void check_shrinkable(const Model& model, const Request& request) {
   if (model.has_forbidden_actions())
     throw InputError("`max-nodes` does not take forbidden actions");
-  if (request.horizon || model.data().horizon) {
-    throw InputError("`max-nodes` makes a controller that runs for ever, so it takes no `horizon`");
+  if (model.changes()) throw InputError("`max-nodes` does not take changes by step");
+  if (request.terminal_values.size() > 1) {
+    throw InputError("`max-nodes` takes only one vector of terminal values");
   }
   if (request.certify) {
     throw InputError("`max-nodes` replaces the policy, so no certificate can be written with it");
@@ -241,6 +285,7 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
   const double most_values = affordable_values(rest.seconds);
   if (rest.seconds) *request.limits.seconds *= kSolvingShare;
   request.seconds_to_save = {};
+  std::optional<RepeatedController> horizon = ending_of(with_ending_of(model, request));
   const Run judge(model, {.limits = request.limits, .on_decision = request.on_decision});
   Shrunk shrunk{solve(std::move(request))};
   Result& result = shrunk.result;
@@ -257,7 +302,10 @@ Shrunk solve_and_shrink(const Model& model, Request request, Index most_nodes,
     Run run(model, {.limits = std::move(rest), .on_decision = judge.request().on_decision});
     // The steps that cannot be cut short, and saving, take a share of the time.
     run.reserve(0, 0, 0.05 * run.request().limits.seconds.value_or(0));
-    if (model.discount() < 1) {
+    if (horizon) {
+      result.bounds.lower = shrink_for_horizon(model, run, result.policy, std::move(*horizon),
+                                               most_nodes, most_values);
+    } else if (model.discount() < 1) {
       result.policy =
           Shrinker(model, run, most_nodes, most_values).shrink(std::move(result.policy));
       result.bounds.lower = start_value(result.policy, model);

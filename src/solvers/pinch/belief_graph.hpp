@@ -137,6 +137,11 @@ class BeliefGraph {
   void with_total_bounds(const RowTable& corners, const Precision& precision,
                          const std::function<void()>& use);
 
+  /// The same for a horizon of `model`, which is the graph's own but for its discount. It always
+  /// succeeds.
+  void with_horizon_bounds(const Model& model, const RepeatedController& ending,
+                           const Precision& precision, const std::function<void()>& use);
+
   /// Takes a bound on each action that is known from elsewhere.
   void lower_to(Index id, std::span<const double> bounds);
 

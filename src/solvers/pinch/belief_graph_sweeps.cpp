@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/horizon_sweeps.hpp"
 #include "base/iteration.hpp"
 #include "base/parallel.hpp"
 #include "solvers/pinch/belief_graph.hpp"
@@ -126,7 +127,7 @@ void BeliefGraph::look_ahead(std::span<const Index> ids, RowTable& out) {
         const auto twin = static_cast<Index>(expanded - choices.data());
         out[row][action] = twin == action ? value(choices[action], sums) : out[row][twin];
       }
-      bound_waiting(ids[row], out[row]);
+      if (!finite_) bound_waiting(ids[row], out[row]);
     }
   };
   const std::size_t count = std::min(ids.size(), out.rows());
@@ -281,6 +282,40 @@ void BeliefGraph::with_total_bounds(const RowTable& corners, const Precision& pr
   first_corners_[0] = std::move(first);
   values_ = std::move(discounted);
   look_ahead(ids, no_caps);  // The edges steer the search by their values.
+}
+
+void BeliefGraph::with_horizon_bounds(const Model& model, const RepeatedController& ending,
+                                      const Precision& precision,
+                                      const std::function<void()>& use) {
+  std::vector<Index> ids(size());
+  std::iota(ids.rbegin(), ids.rend(), 0);
+  RowTable discounted = values_;
+  RowTable first = first_corners_[0];
+  discount_ = model.discount();
+  finite_ = true;
+  for (const Index id : ids) {
+    const std::span<const double> terminal = ending.terminal_values;
+    std::ranges::fill(values_[id], terminal.empty() ? 0 : dot(points_[id].belief, terminal));
+  }
+  RowTable later = values_;
+  const auto add_step = [&] {
+    later = values_;
+    first_corners_[0] = informed_step(model, later);
+    recompute(ids);
+    StepChange change;
+    for (const Index id : ids) change.note(later[id], values_[id]);
+    return change;
+  };
+  const double rest =
+      sweep_for_horizon(ending.horizon, model.discount(), Side::kAbove, add_step, precision);
+  for (double& value : values_.cells()) value += rest;
+  use();
+
+  discount_ = model_->discount();
+  finite_ = false;
+  first_corners_[0] = std::move(first);
+  values_ = std::move(discounted);
+  look_ahead(ids, later);  // The edges steer the search by their values.
 }
 
 /// Gives each of these points, which descend, the better of its edges' and its origin's bounds.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/memory.hpp"
+#include "solvers/shared/horizon.hpp"
 
 namespace pinch::pinching {
 namespace {
@@ -71,6 +72,7 @@ Certificate Certifier::proven_upper_half() {
 Certificate upper_half(SearchState& state) {
   BeliefGraph& graph = state.graph;
   Certificate certificate{.upper = state.upper_at_start()};
+  certificate.terminal_values = first_terminal_values(state.run.request());
   std::vector<double> sums;
   for (Index id = 0; id < graph.size(); ++id) {
     Point& point = graph.point(id);

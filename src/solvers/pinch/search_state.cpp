@@ -21,7 +21,7 @@ FirstBounds first_bounds(const Model& model, Run& run, const SearchStart& start)
       },
       [&] {
         // A certificate's corners rest on its own first bounds, so these must be at least as tight.
-        first.corners = resumes ? fast_informed_bound(model, start.horizon, {})
+        first.corners = resumes ? fast_informed_bound(model, start.horizon, {}, terminal)
                                 : qmdp_bound(model, start.horizon, precision, terminal);
       });
   const double gap =

@@ -9,7 +9,7 @@
 #include "controllers/total_reward.hpp"
 #include "model/goals.hpp"
 #include "policy/controller.hpp"
-#include "solvers/pinch/search.hpp"
+#include "solvers/pinch/proof_schedule.hpp"
 
 namespace pinch::pinching {
 namespace {
@@ -65,20 +65,11 @@ class TotalRewardSearch {
     if (std::exchange(carried_, {})) search.solve_upper();
 
     corners_.reset();  // A nearer discount gives a better guess at them.
-    double proven_size = 0;
-    double proven_gap = kInfinity;
-    for (;; ++rounds_) {
-      const auto size = static_cast<double>(1 + state.graph.stored_beliefs() + state.round);
+    for (proofs_.restart();; ++rounds_) {
       const bool closed = run_.close_enough(state.bounds);
       const bool stalled = search.stalled() || state.gap <= 0;
-      const bool due = size >= tuning::kGrowthPerProof * proven_size ||
-                       (closed && state.gap < proven_gap / 2) || stalled || run_.cut_short() ||
-                       run_.request().limits.iterations == rounds_ || checkpoint_due();
-      if (due) {
-        prove(search);
-        proven_size = size;
-        proven_gap = state.gap;
-      }
+      const bool due = proofs_.due(search, rounds_);
+      if (due) prove(search);
       const Progress progress{rounds_, bounds_, state.lower->competing().vectors,
                               state.graph.stored_beliefs()};
       if (run_.report(progress) || (handover_ && handover_(progress))) {
@@ -92,9 +83,7 @@ class TotalRewardSearch {
         return false;
       }
       search.play_round();
-      // A table of values is copied, and the next proof is of a larger graph.
-      search.reserve_ending(tuning::kProofReserve * size / proven_size * proving_seconds_,
-                            kFixedPointBytesPerValue);
+      proofs_.reserve_last_proof(search);
     }
   }
 
@@ -117,22 +106,20 @@ class TotalRewardSearch {
     carried_->policy = policy_ ? *policy_ : search.present_policy();
   }
 
-  bool checkpoint_due() const {
-    const double pause =
-        std::max(run_.request().checkpoint_seconds - proving_seconds_, proving_seconds_);
-    return run_.seconds() > proved_at_ + pause;
+  void prove(Search& search) {
+    proofs_.prove(search,
+                  [&](const std::function<bool()>& overdue) { prove_both(search, overdue); });
+    const Bounds& own = search.state().bounds;
+    run_.note(fmt::format("{} to {} just below discount 1 is {} to {} at 1, in {:.3f} s",
+                          *own.lower, *own.upper, bounds_.lower.value_or(-kInfinity),
+                          bounds_.upper.value_or(kInfinity), proofs_.last_seconds()));
+    if (run_.request().checkpoint_seconds < kInfinity && provable()) {
+      run_.request().on_checkpoint(certificate());
+    }
   }
 
-  /// Takes the search's bounds to discount 1. Once the run is cut short, that gets a little longer.
-  void prove(Search& search) {
-    const double started = run_.seconds();
-    const double grace =
-        std::max(tuning::kLeastProofSeconds, 2 * tuning::kGrowthPerProof * proving_seconds_);
-    const std::optional<double> limit = run_.request().limits.seconds;
-    const double deadline =
-        std::min(started + grace, std::max(limit.value_or(kInfinity), tuning::kLeastProofSeconds));
-    const auto overdue = [&] { return run_.cut_short() && run_.seconds() > deadline; };
-
+  /// Takes the search's bounds to discount 1.
+  void prove_both(Search& search, const std::function<bool()>& overdue) {
     SearchState& state = search.state();
     const double finest = 0.01 * run_.target_gap({state.bounds.upper, state.bounds.upper});
     const double tolerance =
@@ -148,15 +135,6 @@ class TotalRewardSearch {
     if (!lower_is_fresh_ && !overdue()) {
       if (const auto closed = state.lower.closed_policy(precision)) offer(*closed, precision);
     }
-    proving_seconds_ = run_.seconds() - started;
-    run_.note(fmt::format("{} to {} just below discount 1 is {} to {} at 1, in {:.3f} s",
-                          *state.bounds.lower, *state.bounds.upper,
-                          bounds_.lower.value_or(-kInfinity), bounds_.upper.value_or(kInfinity),
-                          proving_seconds_));
-    if (run_.request().checkpoint_seconds < kInfinity && provable()) {
-      run_.request().on_checkpoint(certificate());
-    }
-    proved_at_ = run_.seconds();
   }
 
   static Precision within_sweeps(const Precision& precision, int& sweeps) {
@@ -228,8 +206,7 @@ class TotalRewardSearch {
   std::optional<RowTable> corners_;     ///< The informed bound at discount 1.
   bool lower_is_fresh_ = false;         ///< Whether the last proof of it succeeded.
   std::int64_t rounds_ = 0;
-  double proving_seconds_ = 0;
-  double proved_at_ = 0;
+  ProofSchedule proofs_{run_};
 };
 
 }  // namespace

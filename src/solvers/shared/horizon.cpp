@@ -10,10 +10,34 @@
 
 namespace pinch {
 
+Request with_ending_of(const Model& model, Request request) {
+  const ModelData& data = model.data();
+  if (!request.horizon) request.horizon = data.horizon;
+  if (request.terminal_values.empty() && !data.terminal_values.empty()) {
+    request.terminal_values = {data.terminal_values};
+  }
+  return request;
+}
+
+std::optional<RepeatedController> ending_of(const Request& request) {
+  if (!request.horizon) return std::nullopt;
+  return RepeatedController{*request.horizon, first_terminal_values(request)};
+}
+
+bool may_repeat_controller(const Model& model, const Request& request) {
+  constexpr Index kLongestShortHorizon = 24;
+  return request.horizon > kLongestShortHorizon && request.terminal_values.size() <= 1 &&
+         !request.certify && !request.resume && !model.changes();
+}
+
+std::size_t room_for_horizon(const Request& request) {
+  return request.limits.memory_bytes ? *request.limits.memory_bytes : usable_bytes();
+}
+
 void require_room_for_horizon(const Model& model, const Request& request, double bytes_per_step) {
   constexpr double kMegabyte = 1 << 20;
   const double needed = bytes_per_step * *request.horizon;
-  const auto room = static_cast<double>(request.limits.memory_bytes.value_or(usable_bytes()));
+  const auto room = static_cast<double>(room_for_horizon(request));
   if (needed <= room) return;
   throw InputError(fmt::format(
       "a policy for each of {} steps needs at least {:.0f} MB, but the memory limit is {:.0f} MB; "

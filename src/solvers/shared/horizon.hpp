@@ -7,6 +7,19 @@
 
 namespace pinch {
 
+/// What a request leaves open about the end of an episode, the model may state.
+Request with_ending_of(const Model& model, Request request);
+
+/// The request's horizon and first terminal values, if it has a horizon.
+std::optional<RepeatedController> ending_of(const Request& request);
+
+/// Whether one controller could serve the horizon. In a short one the last steps are too much of
+/// the whole, and a certificate has a proof for each step.
+bool may_repeat_controller(const Model& model, const Request& request);
+
+/// In bytes.
+std::size_t room_for_horizon(const Request& request);
+
 /// Throws an `InputError` if so many bytes for each step do not fit in memory.
 void require_room_for_horizon(const Model& model, const Request& request, double bytes_per_step);
 

@@ -39,15 +39,19 @@ void translate(Request& request, const OrdinaryForm& form) {
   }
 }
 
-}  // namespace
-
-Result run_method(const Model& model, const Method& method, Request request) {
-  Run run(model, std::move(request));
+Result complete(Run& run, const Model& model, const Method& method) {
   if (model.discount() == 1 && !run.request().horizon) require_finite_total(model);
   Result result = method.solve(model, run);
   if (result.method.empty()) result.method = method.name;
   result.seconds = run.seconds();
   return result;
+}
+
+}  // namespace
+
+Result run_method(const Model& model, const Method& method, Request request) {
+  Run run(model, std::move(request));
+  return complete(run, model, method);
 }
 
 Result run_on_ordinary_form(const Model& model, const Method& method, Request request) {
@@ -76,7 +80,9 @@ Result run_on_ordinary_form(const Model& model, const Method& method, Request re
     return result;
   };
   try {
-    return translated(run_method(form.model(), method, std::move(request)));
+    Run run(form.model(), std::move(request));
+    run.require_vectors();
+    return translated(complete(run, form.model(), method));
   } catch (const CrossedBounds& crossed) {
     throw CrossedBounds(crossed.what(), translated(crossed.result()));
   }
