@@ -374,5 +374,22 @@ TEST(ForbiddenActions, ADeadEndIsAvoidedOrItsHistoryIsNamed) {
                                                   "state that the agent may be in (left, right)")));
 }
 
+TEST(ChangingModels, PlannersKeepToTheRulesAndKnowTheStep) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    const Model model = random_model_with(seed, {.forbidden = 0.12, .changes = true, .horizon = 4});
+    const double best = optimum(model, 4);
+    if (best == -kInfinity) continue;
+    Planners planners(model, {.simulations = 50});
+    for (const char* name : {"pomcp", "despot", "aems"}) {
+      SimulationOptions options{.episodes = 20};
+      options.on_step = [&](const EpisodeStep& step) {
+        EXPECT_TRUE(model.at_step(step.time).allows(step.belief, step.action)) << name;
+      };
+      simulate(model, planners.player(name), options);
+    }
+    EXPECT_NEAR(earned(model, 4, planners.player("aems")), best, 0.01) << seed;
+  }
+}
+
 }  // namespace
 }  // namespace pinch::test

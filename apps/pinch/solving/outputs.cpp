@@ -43,9 +43,8 @@ std::vector<PolicyFormat> named_formats(const std::vector<std::string>& names) {
 }
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names(kPolicyFormatNames.begin(), kPolicyFormatNames.end());
-  names.emplace_back("certificate");
-  names.emplace_back("none");
+  std::vector<std::string> names{"certificate", "none"};
+  names.insert(names.begin(), kPolicyFormatNames.begin(), kPolicyFormatNames.end());
   return names;
 }
 
