@@ -64,8 +64,8 @@ def print_header(cells: list[str]) -> None:
 def print_means(speedups: dict[str, list[float]]) -> None:
     print()
     for label, ratios in speedups.items():
-        print(f"{label}: geometric mean {statistics.geometric_mean(ratios):.1f}, "
-              f"worst {min(ratios):.1f}, of {len(ratios)}")
+        print(f"{label}: geometric mean {statistics.geometric_mean(ratios):.2f}, "
+              f"worst {min(ratios):.2f}, of {len(ratios)}")
 
 
 def run(command: list[str]) -> tuple[str, float]:

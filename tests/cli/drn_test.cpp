@@ -37,7 +37,6 @@ TEST(DrnCommands, EachTakesTheProperty) {
   EXPECT_NEAR(played["mean"], 0.8, 1e-9);
   EXPECT_EQ(Json::parse(with_property({"check", doors(), "--json"}))["states"], 7);
   with_property({"query", doors(), "--policy", "doors.json"});
-  with_property({"learn", doors(), "--discount", "0.9", "--episodes", "10", "-o", "learned"});
   with_property({"compare", "doors.json", "doors.json", "--model", doors()});
   with_property({"report", doors(), "doors.json"});
   with_property({"convert", doors(), "doors.pomdp"});

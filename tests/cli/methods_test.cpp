@@ -36,10 +36,10 @@ TEST_F(Methods, MaxNodesWritesTheControllerThatEarnsLower) {
   EXPECT_THAT(pinch("solve", {"--max-nodes", "1"}).out, HasSubstr("lost     39.37"));
 }
 
-TEST_F(Methods, MaxNodesRefusesAHorizonBeforeWritingAnything) {
-  const test::Outcome outcome = pinch("solve", {"--max-nodes", "5", "--horizon", "3"});
+TEST_F(Methods, MaxNodesRefusesACertificateBeforeWritingAnything) {
+  const test::Outcome outcome = pinch("solve", {"--max-nodes", "5", "--format", "certificate"});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("--horizon"));
+  EXPECT_THAT(outcome.err, HasSubstr("--max-nodes"));
   EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
 }
 

@@ -75,7 +75,7 @@ def test_options_beliefs_and_shrinking(tiger):
     ({"horizon": 0}, "`horizon` must be from 1"),
     ({"threads": -1}, "`threads`"),
     ({"options": {"pionts": 1}}, "no option `pionts`"),
-    ({"max_nodes": 2, "horizon": 2}, "`max_nodes`"),
+    ({"max_nodes": 0}, "`max_nodes`"),
     ({"method": "pbvi", "beliefs": [[1, 1]]}, r"beliefs\[0\] sums to 2"),
 ])
 def test_a_wrong_setting_is_named(tiger, settings, message):

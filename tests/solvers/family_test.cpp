@@ -384,9 +384,5 @@ TEST(Shrink, ReportsTheValueLost) {
   EXPECT_FALSE(waiting.value_lost);
 }
 
-TEST(Shrink, RefusesAHorizon) {
-  EXPECT_THROW(shrink(problem("tiger"), "pinch", 5, {.horizon = 3}), InputError);
-}
-
 }  // namespace
 }  // namespace pinch

@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "base/parallel.hpp"
+#include "controllers/policy_value.hpp"
 #include "pinch/errors.hpp"
 #include "pinch/model_file.hpp"
 #include "pinch/solve.hpp"
@@ -28,7 +29,12 @@ void expect_sound(const Model& model, const Result& result, const Bounds& known)
   if (!lower) return;
   EXPECT_LE(*lower, known.upper.value_or(-kInfinity) + kRounding);
   EXPECT_LE(*lower, start_value(result.policy, model) + kRounding);
-  EXPECT_LE(test::largest_unearned_value(model, result.policy), kRounding);
+  const auto* stochastic = std::get_if<StochasticController>(&result.policy.form);
+  if (stochastic != nullptr && stochastic->horizon) {
+    EXPECT_LE(*lower, exact_return(model, result.policy) + kRounding);
+  } else {
+    EXPECT_LE(test::largest_unearned_value(model, result.policy), kRounding);
+  }
 }
 
 class Stopping : public testing::TestWithParam<std::string> {

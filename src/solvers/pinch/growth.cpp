@@ -218,7 +218,7 @@ void Growth::settle_backwards(std::span<const Site> path) {
   }
 }
 
-bool Growth::dive(std::vector<Site>& path, std::size_t divers) {
+DiveEnd Growth::dive(std::vector<Site>& path, std::size_t divers) {
   std::vector<Site> heads = path;
   keep_worthiest(heads, divers);
   for (Site& head : heads) head.mass = 1 / std::max(state_.gap_at(head.point), 1e-200);
@@ -237,11 +237,18 @@ bool Growth::dive(std::vector<Site>& path, std::size_t divers) {
     settle(heads);
     path.insert(path.end(), heads.begin(), heads.end());
   }
-  if (heads.empty() && depth > tuning::kFirstDiveDepth) settle_backwards(path);
-  // A dive that has gone round in circles would gain nothing by going on.
-  if (heads.empty() || graph_.size() - points < deepest_dive_ / 2) return true;
+  // One that has gone round in circles would gain nothing by going on.
+  const std::size_t added = graph_.size() - points;
+  const bool went_far = heads.empty()
+                            ? depth > tuning::kFirstDiveDepth
+                            : added > divers * tuning::kFirstDiveDepth && added < deepest_dive_;
+  if (went_far) {
+    settle_backwards(path);
+    return DiveEnd::kDistant;
+  }
+  if (heads.empty() || added < deepest_dive_ / 2) return DiveEnd::kNear;
   deepest_dive_ *= 2;
-  return false;
+  return DiveEnd::kCutOff;
 }
 
 }  // namespace pinch::pinching

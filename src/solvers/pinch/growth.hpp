@@ -22,6 +22,8 @@ struct Site {
   double worth = 0;
 };
 
+enum class DiveEnd { kNear, kDistant, kCutOff };
+
 class Growth {
  public:
   explicit Growth(SearchState& state) : state_(state), graph_(state.graph) {}
@@ -36,9 +38,9 @@ class Growth {
   std::vector<Site> widen(std::vector<Site> sites, std::size_t count);
 
   /// From the worthiest choices on the path, follows the greedy action and the widest weighted gap
-  /// until little is left, as HSVI does. Appends the choices passed. Returns false if it was cut
-  /// off, and then goes twice as deep the next time.
-  bool dive(std::vector<Site>& path, std::size_t divers);
+  /// until little is left, as HSVI does. Appends the choices passed. After one that was cut off,
+  /// the next goes twice as deep.
+  DiveEnd dive(std::vector<Site>& path, std::size_t divers);
 
  private:
   /// A dive is after plans, so it keeps to beliefs that the agent can really hold.

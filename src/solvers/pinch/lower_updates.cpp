@@ -86,7 +86,8 @@ std::size_t LowerUpdates::plan(std::span<const Index> points, std::size_t count)
 
 void LowerUpdates::raise() {
   // Each batch builds on the vectors of those before it.
-  const std::size_t batch = std::clamp<std::size_t>(jobs_.size() / 32, 2, 64);
+  const std::size_t batch =
+      std::exchange(in_chain_, false) ? 1 : std::clamp<std::size_t>(jobs_.size() / 32, 2, 64);
   std::vector<std::optional<Node>> nodes(batch);
   for (std::size_t first = 0; first < jobs_.size() && !state_.run.cut_short(); first += batch) {
     const std::size_t count = std::min(batch, jobs_.size() - first);

@@ -17,6 +17,9 @@ class LowerUpdates {
   /// there are.
   std::size_t plan(std::span<const Index> points, std::size_t count);
 
+  /// The next points lie along a chain, so each backup must wait for the one before it.
+  void expect_chain() { in_chain_ = true; }
+
   /// Backs up the chosen points in order. The upper bound may be swept meanwhile.
   void raise();
 
@@ -38,6 +41,7 @@ class LowerUpdates {
   SearchState& state_;
   std::size_t next_collection_ = tuning::kFewestCollected;  ///< In stored vectors.
   std::vector<Job> jobs_;
+  bool in_chain_ = false;
   RowTable uppers_{0, state_.model.actions()};  ///< By job.
 };
 

@@ -98,8 +98,11 @@ double Search::work_of(const std::vector<Site>& grown, std::size_t backups,
 void Search::dive(std::vector<Site>& grown, std::size_t breadth) {
   const std::size_t start = grown.size();
   const std::size_t divers = dives_.divers(breadth);
-  // A dive that is cut off is on its way to something, so the next need not wait.
-  if (divers > 0 && growth_.dive(grown, divers)) dives_.spend(grown.size() - start);
+  if (divers == 0) return;
+  const DiveEnd end = growth_.dive(grown, divers);
+  // Any other is on the track of a long plan, so the next need not wait.
+  if (end == DiveEnd::kNear) dives_.spend(grown.size() - start);
+  if (end == DiveEnd::kDistant) lower_updates_.expect_chain();
 }
 
 /// Credits the points that the round has visited or grown, and returns them deepest first.

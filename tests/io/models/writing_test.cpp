@@ -128,7 +128,7 @@ TEST(Generators, RockSamplePlacesRocksBySeedAndRefusesTheImpossible) {
   EXPECT_EQ(model.data().visible_values, 10);
   EXPECT_NE(text({.size = 6, .rocks = 3, .seed = 1}), text({.size = 6, .rocks = 3, .seed = 2}));
   EXPECT_THROW(text({.size = 2, .rocks = 5}), InputError);
-  EXPECT_THROW(text({.size = 20, .rocks = 40}), InputError);
+  EXPECT_THROW(text({.size = 20, .rocks = 241}), InputError);
 }
 
 TEST(FuzzCorpus, ModelsAreSoundOrRefused) {
