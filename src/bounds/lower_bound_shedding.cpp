@@ -15,7 +15,7 @@ void LowerBound::touch(const Lookup& lookup, Index stage, Index now) {
 }
 
 void LowerBound::retire(Index unused_since) {
-  parallel_for(regions_.size(), 1 + regions_.size() / 16, [&](std::size_t index) {
+  parallel_for(regions_.size(), 1 + regions_.size() / 128, [&](std::size_t index) {
     if (!regions_[index]) return;
     std::vector<NodeUse>& uses = uses_[index / blocks_->size()];
     regions_[index]->vectors.keep_if([&](Index id) {

@@ -51,15 +51,22 @@ Json to_object(const PlayerScore& score) {
 }  // namespace
 
 PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
-                         const Model& model) {
+                         const Names& actions) {
   PlayerScore score{std::move(name), simulation.means[player].estimate()};
   if (player > 0) score.difference = simulation.differences[player - 1].estimate();
   const auto episodes = static_cast<double>(simulation.returns[player].count());
-  const EpisodeCounts& counts = simulation.counts[player];
-  for (Index action = 0; action < model.actions(); ++action) {
-    score.actions.emplace_back(model.data().actions[action], counts.actions[action] / episodes);
+  for (Index action = 0; action < actions.size(); ++action) {
+    score.actions.emplace_back(actions[action],
+                               simulation.counts[player].actions[action] / episodes);
   }
-  for (const auto& [state, count] : counts.endings) {
+  return score;
+}
+
+PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
+                         const Model& model) {
+  PlayerScore score = player_score(std::move(name), simulation, player, model.data().actions);
+  const auto episodes = static_cast<double>(simulation.returns[player].count());
+  for (const auto& [state, count] : simulation.counts[player].endings) {
     score.endings.emplace_back(model.data().states[state], count / episodes);
   }
   return score;

@@ -28,6 +28,9 @@ struct PlayerScore {
 /// All but the quantiles.
 PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
                          const Model& model);
+/// The same without endings, for a model whose states are too many to name.
+PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
+                         const Names& actions);
 
 /// What `pinch learn` did before its policy was scored.
 struct Training {

@@ -117,18 +117,6 @@ Simulation play(const SimulateOptions& options, bool plans,
   return result;
 }
 
-PlayerScore player_score(std::string name, const Simulation& simulation, std::size_t player,
-                         const Names& actions) {
-  PlayerScore score{std::move(name), simulation.means[player].estimate()};
-  if (player > 0) score.difference = simulation.differences[player - 1].estimate();
-  const auto episodes = static_cast<double>(simulation.returns[player].count());
-  for (Index action = 0; action < actions.size(); ++action) {
-    score.actions.emplace_back(actions[action],
-                               simulation.counts[player].actions[action] / episodes);
-  }
-  return score;
-}
-
 Scores scores_of(const Simulation& simulation, const SimulateOptions& options, Objective objective,
                  const std::function<PlayerScore(std::size_t)>& score_of) {
   Scores scores{.objective = objective,
@@ -155,7 +143,7 @@ Scores sample(const Model& model, const NamedPlayers& named, const SimulateOptio
   });
   if (trace) trace->commit();
   return scores_of(simulation, options, model.data().objective, [&](std::size_t index) {
-    return app::player_score(named.names[index], simulation, index, model);
+    return player_score(named.names[index], simulation, index, model);
   });
 }
 

@@ -132,7 +132,7 @@ void BeliefGraph::look_ahead(std::span<const Index> ids, RowTable& out) {
   };
   const std::size_t count = std::min(ids.size(), out.rows());
   if (count == 1) return evaluate(0, 1, sums_);
-  parallel_ranges(count, 1 + count / 8, [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(count, 4 + count / 64, [&](std::size_t begin, std::size_t end) {
     std::vector<double> sums;
     evaluate(begin, end, sums);
   });
