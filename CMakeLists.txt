@@ -3,6 +3,7 @@ project(Pinch VERSION 0.1.1 DESCRIPTION "A fast POMDP solver with guaranteed bou
 
 option(PINCH_WERROR "Treat compiler warnings as errors" OFF)
 option(PINCH_PRECOMPILE "Precompile common headers, which speeds up a clean build" OFF)
+option(PINCH_UNITY "Compile each folder of the library as one file" OFF)
 option(PINCH_TESTS "Offer the targets that build tests and microbenchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PINCH_PYTHON "Build the Python module; `scripts/setup python` prepares for it" OFF)
 set(PINCH_MODELS_DIR "${PROJECT_SOURCE_DIR}/../shared/models"
@@ -37,6 +38,9 @@ include(cmake/packaging.cmake)
 if(PINCH_TESTS)
   add_subdirectory(tests EXCLUDE_FROM_ALL)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+endif()
+if(PINCH_UNITY)
+  include(cmake/unity_build.cmake)
 endif()
 if(PINCH_PRECOMPILE)
   include(cmake/precompiled_headers.cmake)

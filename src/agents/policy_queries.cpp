@@ -32,9 +32,10 @@ bool worth_scanning(std::span<const double> beliefs, const Stage& stage, std::si
   std::size_t stored = 0;
   for (const Node& node : stage.nodes) stored += node.values.size();
   const std::size_t cells = stage.nodes.size() * states;
-  constexpr std::size_t kFewVectors = 1024;  // Cheaper than sorting a belief into its blocks.
+  constexpr std::size_t kFewVectorsInBatch =
+      1024;  // Cheaper than sorting a belief into its blocks.
   constexpr std::size_t kMostCells = 1 << 24;
-  return cells <= 2 * stored || (stage.nodes.size() <= kFewVectors && cells <= kMostCells);
+  return cells <= 2 * stored || (stage.nodes.size() <= kFewVectorsInBatch && cells <= kMostCells);
 }
 
 /// Its winners are actions if that is all that is wanted, and otherwise nodes.

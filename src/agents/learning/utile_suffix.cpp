@@ -14,7 +14,7 @@
 namespace pinch {
 namespace {
 
-constexpr std::size_t kKeptMoments = 500'000;
+constexpr std::size_t kKeptInstances = 500'000;
 
 /// For n D^2, where D is the test's distance. By chance it is passed with probability 2 exp(-20) at
 /// most, which allows for the many suffixes that are tried.
@@ -180,7 +180,7 @@ class UtileSuffixLearner final : public Learner {
   void end() override {
     experience_.end();
     if (!schedule_.count_episode()) return;
-    experience_.keep_last(kKeptMoments);
+    experience_.keep_last(kKeptInstances);
     if (!full()) grow(replay());
     replay();
   }

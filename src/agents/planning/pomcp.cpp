@@ -13,7 +13,7 @@ namespace pinch {
 namespace {
 
 // With a guide, the gap between a node's bounds says how much there is to find out.
-constexpr double kExplorationPerGap = 0.4;
+constexpr double kUcbPerGap = 0.4;
 /// How far the first estimates of the other actions start below that of the guide's own.
 constexpr double kPessimismPerGap = 0.2;
 /// The guide's own action has a value that is earned, so it counts as this many visits.
@@ -214,9 +214,8 @@ class Pomcp final : public Search {
 
   /// `kNone` at a dead end.
   Index select(const HistoryNode& history) {
-    const double spread = guided_
-                              ? kExplorationPerGap * (history.bounds.upper - history.bounds.lower)
-                              : model_->traits().max_reward - model_->traits().min_reward;
+    const double spread = guided_ ? kUcbPerGap * (history.bounds.upper - history.bounds.lower)
+                                  : model_->traits().max_reward - model_->traits().min_reward;
     const double bonus = options_.exploration.value_or(spread) * history.sqrt_log_visits;
     Index chosen = kNone;
     double highest = -kInfinity;

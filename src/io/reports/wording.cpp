@@ -13,7 +13,7 @@ namespace pinch {
 namespace {
 
 /// Of endings, and of actions that are never taken.
-constexpr std::size_t kMostRows = 20;
+constexpr std::size_t kMostWordedRows = 20;
 
 /// Exact outcomes may lack this much, from episodes too rare to follow.
 constexpr double kRounding = 1e-7;
@@ -157,7 +157,7 @@ Chart schedule_chart(const Model& model, const Outcomes& outcomes) {
 Table endings_table(const Model& model, SparseView endings) {
   Table table{.alignment = "lr", .rows = {{"ends in", "chance"}}};
   const SparseVector sorted = largest_first(endings);
-  const SparseView shown = SparseView(sorted).first(std::min(sorted.size(), kMostRows));
+  const SparseView shown = SparseView(sorted).first(std::min(sorted.size(), kMostWordedRows));
   for (const auto& [state, chance] : shown) {
     table.rows.push_back({model.data().states[state], chance_text(chance)});
   }
@@ -195,7 +195,7 @@ Section outcomes_section(const Model& model, const Outcomes& outcomes,
   Table actions{.alignment = "lrr", .rows = {{"action", "times in an episode", "share"}}};
   for (Index action = 0; action < model.actions(); ++action) {
     const double count = outcomes.actions[action];
-    if (count == 0 && model.actions() > kMostRows) continue;
+    if (count == 0 && model.actions() > kMostWordedRows) continue;
     actions.rows.push_back({model.data().actions[action], significant(count, 4),
                             fmt::format("{:.1f}%", 100 * count / outcomes.steps)});
   }

@@ -20,7 +20,7 @@
 namespace pinch {
 namespace {
 
-struct Options {
+struct MemorylessOptions {
   enum class Kind { kStochastic, kDeterministic };
 
   Kind kind = Kind::kStochastic;
@@ -57,7 +57,7 @@ class Memoryless {
  public:
   /// It searches in `model`, which is the problem with a discount that stands in for a horizon or
   /// for discount 1.
-  Memoryless(const Model& problem, const Model& model, Run& run, const Options& options)
+  Memoryless(const Model& problem, const Model& model, Run& run, const MemorylessOptions& options)
       : problem_(problem),
         model_(model),
         run_(run),
@@ -81,7 +81,7 @@ class Memoryless {
         going = report();
       }
     }
-    if (options_.kind == Options::Kind::kStochastic) {
+    if (options_.kind == MemorylessOptions::Kind::kStochastic) {
       for (Index start = 0; going && start <= options_.restarts + 1; ++start) {
         keep_if_best(climb_by_gradient(start == 0 ? best_ : random_start(start > 1)));
         going = report();
@@ -280,7 +280,7 @@ class Memoryless {
   const Model& problem_;
   const Model& model_;
   Run& run_;
-  Options options_;
+  MemorylessOptions options_;
   Random random_;
   Candidate best_;
   Candidate proven_;  ///< Its values are those in the problem.
@@ -288,7 +288,7 @@ class Memoryless {
   std::int64_t iteration_ = 0;
 };
 
-Result solve_memoryless(const Model& model, Run& run, const Options& options) {
+Result solve_memoryless(const Model& model, Run& run, const MemorylessOptions& options) {
   const Request& request = run.request();
   if (!request.horizon && model.discount() < 1)
     return Memoryless(model, model, run, options).solve();
@@ -304,7 +304,7 @@ Result solve_memoryless(const Model& model, Run& run, const Options& options) {
 }  // namespace
 
 Method memoryless_method() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MemorylessOptions>();
   return {
       "memoryless",
       "Lower bound from acting on the last observation alone; shows what memory is worth.",

@@ -47,9 +47,9 @@ std::string listed(const std::vector<Name>& names) {
   return names.size() > kShown ? shown + ", ..." : shown;
 }
 
-class Parser {
+class PropertyParser {
  public:
-  Parser(Diagnostics& diagnostics, const Process& process)
+  PropertyParser(Diagnostics& diagnostics, const Process& process)
       : diagnostics_(diagnostics), process_(process), rest_(diagnostics.source().text()) {
     advance();
   }
@@ -242,7 +242,7 @@ class Parser {
 }  // namespace
 
 Property parse_property(Diagnostics& diagnostics, const Process& process) {
-  return Parser(diagnostics, process).parse();
+  return PropertyParser(diagnostics, process).parse();
 }
 
 std::string labels_and_reward_models(const Process& process) {
