@@ -26,6 +26,7 @@ void solve_problems(benchmark::State& state, Solver solver) {
   const auto rows = static_cast<std::size_t>(state.range(0));
   const PackingKind kind = rows < 30 ? PackingKind::kGame : PackingKind::kInterpolation;
   std::vector<PackingProblem> problems;
+  problems.reserve(4096 / rows);
   for (std::uint64_t seed = 0; seed < 4096 / rows; ++seed) {
     problems.push_back(test::random_packing_problem(seed, kind, rows, 2 * std::min(rows, 32UL)));
   }

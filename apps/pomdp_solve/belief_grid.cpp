@@ -10,6 +10,7 @@ namespace {
 
 std::vector<Belief> corners_and_edges(Index states, Index points) {
   std::vector<Belief> beliefs;
+  beliefs.reserve(states);
   for (Index state = 0; state < states; ++state) beliefs.push_back({{state, 1}});
   for (Index first = 0; first < states; ++first) {
     for (Index second = first + 1; second < states && beliefs.size() < points; ++second) {

@@ -152,6 +152,7 @@ Index LowerBound::add(Node node, Index stage, SparseView witness) {
 
 void LowerBound::adopt(const Policy& policy) {
   std::vector<Index> offsets;
+  offsets.reserve(uses_.size());
   for (const std::vector<NodeUse>& uses : uses_) offsets.push_back(uses.size());
   for (Index stage = 0; stage < policy.stages.size(); ++stage) {
     for (Node node : policy.stages[stage].nodes) {
@@ -193,6 +194,7 @@ double LowerBound::start_value(Workspace& workspace) {
 
 std::vector<Index> LowerBound::starts() const {
   std::vector<Index> starts;
+  starts.reserve(root_lookups_.size());
   for (const Lookup& lookup : root_lookups_) starts.push_back(lookup.best.node);
   return starts;
 }

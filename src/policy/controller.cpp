@@ -79,6 +79,7 @@ std::vector<std::vector<bool>> reachable_nodes(const Policy& policy,
 std::vector<std::vector<bool>> reachable_by_stage(const Policy& policy,
                                                   const std::vector<std::vector<Index>>& starts) {
   std::vector<std::vector<bool>> reached;
+  reached.reserve(policy.stages.size());
   for (const Stage& stage : policy.stages) reached.emplace_back(stage.nodes.size());
   std::vector<std::pair<std::size_t, Index>> pending;
   const auto visit = [&](std::size_t stage, Index node) {

@@ -39,7 +39,7 @@ TEST_F(ModelCommands, ReadsTheLargePublicModels) {
   std::vector<Row> rows = read_table(public_model("expected.tsv"));
   if (rows.empty()) GTEST_SKIP() << "the public models are missing";
   for (Row& row : rows) {
-    if (std::atoi(row["states"].c_str()) <= 10'000) continue;
+    if (std::strtol(row["states"].c_str(), nullptr, 10) <= 10'000) continue;
     const Outcome outcome = pinch(
         {"solve", public_model(row["file"]), "--method", "baws", "--format", "none", "--json"});
     const auto json = nlohmann::json::parse(outcome.out);

@@ -118,8 +118,8 @@ TEST_F(Saving, NoCommandOverwritesItsInput) {
         "pinch convert tiger.pomdp link.pomdp", "pinch convert tiger.pomdp - >> tiger.pomdp",
         "pomdpsol tiger.pomdp -o tiger.pomdp",
         "polgraph tiger.pomdp --policy-file tiger.alpha --policy-graph tiger.alpha",
-        "pomdpsim tiger.pomdp --policy-file tiger.alpha --simLen 1 --simNum 1 --output-file "
-        "tiger.alpha",
+        ("pomdpsim tiger.pomdp --policy-file tiger.alpha --simLen 1 --simNum 1 --output-file "
+         "tiger.alpha"),
         "pomdp-solve -pomdp tiger.pomdp -terminal_values tiger.alpha -o tiger",
         "pomdp-solve -pomdp tiger.pomdp -stdout tiger.pomdp"}) {
     const Outcome outcome = shell(line);
@@ -177,7 +177,7 @@ TEST_F(Saving, AStandInThatRefusesLeavesNoEarlierAnswer) {
             "cp bad.pomdp m.pomdp; pomdpconvert m.pomdp", "m.pomdpx"},
            {solve, "pomdp-solve -pomdp bad.pomdp -o out", "out.alpha"},
            {solve, "pomdp-solve -horizn 2 -pomdp tiger.pomdp -o out -save_all true", "out.pg2"}}) {
-    EXPECT_EQ(shell(good + " && " + good).status, 0) << good;
+    EXPECT_EQ(shell(std::string(good).append(" && ").append(good)).status, 0) << good;
     EXPECT_TRUE(exists(file)) << good;
     EXPECT_NE(shell(bad).status, 0) << bad;
     EXPECT_FALSE(exists(file)) << bad;

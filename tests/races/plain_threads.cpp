@@ -71,6 +71,7 @@ void parallel_ranges(std::size_t count, std::size_t,
     job(count * part / (slots.size() + 1), count * (part + 1) / (slots.size() + 1));
   };
   std::vector<std::future<void>> parts;
+  parts.reserve(slots.size());
   for (std::size_t part = 0; part < slots.size(); ++part) {
     parts.push_back(std::async(std::launch::async, [&, part, team = own_team] {
       own_team = team;

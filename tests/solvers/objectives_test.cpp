@@ -194,8 +194,8 @@ TEST(Horizon, ALongOneIsEnclosedAfterAnyRoundAndClosedInTheEnd) {
 TEST(Horizon, AVeryLongOneGetsOneControllerThatEarnsItsBound) {
   const Model tiger =
       with_discount(read_model(test::project_file("problems/tiger.pomdp")).model, 1);
-  const Result result =
-      run(tiger, "pinch", {.limits = {.relative_gap = 1e-3, .iterations = 2000}, .horizon = 50'000});
+  const Result result = run(
+      tiger, "pinch", {.limits = {.relative_gap = 1e-3, .iterations = 2000}, .horizon = 50'000});
   EXPECT_EQ(result.stop_reason, StopReason::kConverged);
   ASSERT_TRUE(std::holds_alternative<RepeatedController>(result.policy.form));
   EXPECT_LT(result.policy.first_stage().nodes.size(), 100);

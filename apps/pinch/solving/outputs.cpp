@@ -60,6 +60,7 @@ SolveFiles::SolveFiles(const Model& model, const std::string& model_path, const 
       inputs_{model_path, options.terminal_values, options.beliefs},
       checkpoint_(prefix_ + ".certificate", model, discount_overridden_) {
   std::vector<fs::path> paths;
+  paths.reserve(formats_.size());
   for (const PolicyFormat format : formats_) paths.push_back(policy_path(prefix_, format));
   if (!formats_.empty() || options.certify() || !prefix.empty()) {
     trace_.emplace(paths.emplace_back(prefix_ + kTraceSuffix), model);

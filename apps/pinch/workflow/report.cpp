@@ -234,8 +234,8 @@ class Report {
     section.tables = experiment_tables(experiment, target);
     file_.add(section);
     file_.save(file_.beside("table", ".csv"), table_csv(experiment_numbers(experiment, target)));
-    file_.save(file_.beside("table", ".tex"),
-               "% Needs \\usepackage{booktabs,graphicx}.\n" + joined(section.tables, "\n", table_latex));
+    file_.save(file_.beside("table", ".tex"), "% Needs \\usepackage{booktabs,graphicx}.\n" +
+                                                  joined(section.tables, "\n", table_latex));
     jobs.caption = fmt::format("All {}", counted(summary.results.size(), "job"));
     file_.page().folded_table(std::move(jobs));
     add_anytime_charts(experiment);

@@ -1,25 +1,27 @@
 #include "pinch/workflow/shards.hpp"
 
-#include <cstdio>
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/number_range.hpp"
+
 namespace pinch::app {
 
 namespace fs = std::filesystem;
 
 Shard parse_shard(const std::string& text) {
-  int part = 0;
-  int parts = 0;
-  char more = 0;
-  if (std::sscanf(text.c_str(), "%9d/%9d%c", &part, &parts, &more) != 2 || part < 1 ||
-      part > parts) {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const NumberRange<std::int64_t> range{1, 1e9};
+  const auto part = range.read(text.substr(0, slash));
+  const auto parts = range.read(text.substr(std::min(slash + 1, text.size())));
+  if (!part || !parts || *part > *parts) {
     throw InputError(fmt::format("--shard must be K/N with K from 1 to N, not '{}'", text));
   }
-  return {part, parts};
+  return {static_cast<int>(*part), static_cast<int>(*parts)};
 }
 
 std::vector<fs::path> find_shard_summaries(const std::vector<std::string>& places) {

@@ -10,7 +10,8 @@
 namespace pinch::app {
 
 /// `varied` holds such as "points=100,1000", and `seeds` such as "7" or "1-5". A method runs under
-/// every combination of the options that it has. Throws an `InputError` for any that cannot be used.
+/// every combination of the options that it has. Throws an `InputError` for any that cannot be
+/// used.
 std::vector<Variant> list_variants(const std::vector<std::string>& methods,
                                    const std::vector<std::string>& varied,
                                    const std::vector<std::string>& seeds,

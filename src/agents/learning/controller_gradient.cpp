@@ -113,6 +113,7 @@ StochasticController SoftController::controller() const {
   controller.nodes.resize(nodes_);
   for (Index node = 0; node < nodes_; ++node) {
     std::vector<StochasticLink> links;
+    links.reserve(observations_);
     for (Index observation = 0; observation < observations_; ++observation) {
       links.push_back({observation, likely(successors(observation, node), nodes_)});
     }

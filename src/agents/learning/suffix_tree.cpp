@@ -6,14 +6,15 @@ namespace pinch {
 
 void SuffixTree::add(std::span<const Index> key, Index row) {
   Index node = 0;
-  for (auto symbol = key.rbegin(); symbol != key.rend(); ++symbol) {
+  for (std::size_t place = key.size(); place-- > 0;) {
+    const Index symbol = key[place];
     std::vector<Branch>& branches = nodes_[node].branches;
-    const auto branch = std::ranges::lower_bound(branches, *symbol, {}, &Branch::symbol);
-    if (branch != branches.end() && branch->symbol == *symbol) {
+    const auto branch = std::ranges::lower_bound(branches, symbol, {}, &Branch::symbol);
+    if (branch != branches.end() && branch->symbol == symbol) {
       node = branch->node;
     } else {
       node = static_cast<Index>(nodes_.size());
-      branches.insert(branch, {*symbol, node});
+      branches.insert(branch, {symbol, node});
       nodes_.emplace_back();
     }
   }
@@ -23,9 +24,10 @@ void SuffixTree::add(std::span<const Index> key, Index row) {
 Index SuffixTree::longest(std::span<const Index> history) const {
   const TreeNode* node = nodes_.data();
   Index row = node->row;
-  for (auto symbol = history.rbegin(); symbol != history.rend(); ++symbol) {
-    const auto branch = std::ranges::lower_bound(node->branches, *symbol, {}, &Branch::symbol);
-    if (branch == node->branches.end() || branch->symbol != *symbol) break;
+  for (std::size_t place = history.size(); place-- > 0;) {
+    const Index symbol = history[place];
+    const auto branch = std::ranges::lower_bound(node->branches, symbol, {}, &Branch::symbol);
+    if (branch == node->branches.end() || branch->symbol != symbol) break;
     node = &nodes_[branch->node];
     if (node->row != kNone) row = node->row;
   }

@@ -166,7 +166,7 @@ CertificateHeader read_header(std::istream& file, const std::string& path) {
   field("lower", header.lower);
   field("upper", header.upper);
   file.ignore();
-  if (!(header.discount >= 0 && header.discount <= 1)) {
+  if (header.discount < 0 || header.discount > 1) {
     throw InputError(fmt::format("{} is not a certificate: its discount is out of range", path));
   }
   return header;

@@ -29,7 +29,7 @@ struct Spread {
 /// The runs of one method, under one setting, on one model.
 struct Trials {
   std::vector<JobResult> solved;
-  std::vector<Trace> traces;  ///< One for each of those; empty if its file is gone.
+  std::vector<Trace> traces;          ///< One for each of those; empty if its file is gone.
   std::vector<std::string> failures;  ///< The statuses of the other runs.
 
   /// Empty unless every solved run has that bound.
@@ -46,7 +46,7 @@ struct Experiment {
   Experiment(const BatchSummary& summary, const std::filesystem::path& folder);
 
   std::vector<std::string> models;
-  std::vector<std::string> methods;  ///< Each with its settings, such as "pbvi points=100".
+  std::vector<std::string> methods;         ///< Each with its settings, such as "pbvi points=100".
   std::vector<std::vector<Trials>> trials;  ///< By model and method.
   std::size_t seeds = 0;                    ///< The most runs in any of them.
 };

@@ -62,8 +62,8 @@ class BoundsCheck {
                                                std::tuple("upper", &JobResult::upper, 1.0)}) {
       const std::optional<double> wanted = expected_.*bound;
       const std::optional<double> got = actual_.*bound;
-      const std::string failure = fmt::format("expected {} bound {}, but got {}", name,
-                                              exact_or(wanted, "none"), exact_or(got, "none"));
+      std::string failure = fmt::format("expected {} bound {}, but got {}", name,
+                                        exact_or(wanted, "none"), exact_or(got, "none"));
       if (wanted.has_value() != got.has_value()) return failure;
       if (!wanted || !got) continue;
       double allowed = tolerance.value_or(leeway(*wanted));

@@ -265,13 +265,15 @@ class Memoryless {
     double length = 0.5;
     for (int taken = 0; taken < kMostSteps && length > kShortest; ++taken) {
       const std::vector<Outlook> ahead = outlooks(current);
-      for (; length > kShortest; length /= 3) {
+      while (length > kShortest) {
         if (run_.cut_short()) return current;
         Candidate next = evaluate(step(current.rule, ahead, length), current.controller);
-        if (!better(next, current)) continue;
-        current = std::move(next);
-        length = std::min(2 * length, 100.0);
-        break;
+        if (better(next, current)) {
+          current = std::move(next);
+          length = std::min(2 * length, 100.0);
+          break;
+        }
+        length /= 3;
       }
     }
     return current;

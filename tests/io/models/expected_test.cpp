@@ -79,7 +79,8 @@ std::string cause_in(const std::string& note) {
 std::vector<Row> public_rows() {
   std::vector<Row> rows = read_table(public_model("expected.tsv"));
   // Too slow under the sanitizers; the command-line tests read them.
-  std::erase_if(rows, [](Row& row) { return std::atoi(row["states"].c_str()) > 10'000; });
+  std::erase_if(rows,
+                [](Row& row) { return std::strtol(row["states"].c_str(), nullptr, 10) > 10'000; });
   if (rows.empty()) rows.push_back({{"file", "absent"}});
   return rows;
 }

@@ -19,6 +19,7 @@ ModelData reread(const ModelData& data, ModelFormat format) {
 
 Names numbered(const std::string& prefix, Index count) {
   std::vector<std::string> names;
+  names.reserve(count);
   for (Index index = 0; index < count; ++index) names.push_back(prefix + std::to_string(index));
   return Names(std::move(names));
 }

@@ -37,6 +37,7 @@ ModelData grid_model(Index size) {
   require_memory(rows, 4 * rows);
   const Index cells = size * size;
   std::vector<std::string> names;
+  names.reserve(cells);
   for (Index cell = 0; cell < cells; ++cell) {
     names.push_back(fmt::format("x{}y{}", cell / size, cell % size));
   }

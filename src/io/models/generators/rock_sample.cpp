@@ -76,6 +76,7 @@ class RockSample {
 
   void declare(bool mixed) {
     std::vector<std::string> positions;
+    positions.reserve(cells_.size() + 1);
     for (const Square& cell : cells_) positions.push_back(cell.name());
     positions.emplace_back("done");
     composer_.state_variable("rover", Names(std::move(positions)), mixed);

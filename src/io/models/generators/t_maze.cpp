@@ -31,6 +31,7 @@ ModelData t_maze_model(Index corridor) {
   const Index junction = corridor + 1;
   const Index end = 2 * (junction + 1);
   std::vector<std::string> states;
+  states.reserve(end + 1);
   for (Index state = 0; state < end; ++state) {
     states.push_back(
         fmt::format("cell{}-goal-{}", state / 2, state % 2 == kNorth ? "north" : "south"));
