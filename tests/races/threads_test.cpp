@@ -63,7 +63,8 @@ TEST_P(AnyMethodOnThreads, FindsTheSamePolicy) {
       continue;
     }
     ++served;
-    const auto work = [&] { return solve_briefly(model, GetParam(), {.horizon = horizon}, 5); };
+    const int steps = GetParam() == "onepass" ? 3 : 5;  // Its work grows fastest by far.
+    const auto work = [&] { return solve_briefly(model, GetParam(), {.horizon = horizon}, steps); };
     EXPECT_EQ(on_threads(many_threads(), work).policy, on_threads(1, work).policy);
   }
   EXPECT_GT(served, 0);

@@ -101,7 +101,8 @@ Growth::Arrival Growth::prepare(const Site& site, Purpose purpose) {
   const Leak leak{choice(site).edges[site.edge], arrival.successor,
                   graph_.next_stage(graph_.point(site.point)),
                   choice(site).lookups[site.edge].best.value};
-  if (purpose == Purpose::kWiden) arrival.part = leaky_remainder(state_, leak);
+  if (purpose == Purpose::kWiden && state_.adds_remainders)
+    arrival.part = leaky_remainder(state_, leak);
   if (!arrival.part) arrival.part = without_faint_states(state_, leak);
   return arrival;
 }

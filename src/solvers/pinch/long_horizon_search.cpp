@@ -43,6 +43,7 @@ class LongHorizonSearch {
     const SearchStart start{.folds_corners = false};
     Search search(discounted, run_, start, first_bounds(discounted, run_, start));
     SearchState& state = search.state();
+    first_gap_ = state.gap;
     // The search's gap counts once for each of its look-aheads that fit in the horizon.
     const double repeats =
         std::max(1.0, discounted_steps(model_.discount(), form_.horizon) / state.most_steps);
@@ -71,9 +72,15 @@ class LongHorizonSearch {
       const double tolerance = std::max(tuning::kHorizonError * gap, 0.01 * run_.target_gap());
       std::optional<Policy> small = search.ascended_policy();
       Policy controller = small ? std::move(*small) : search.present_policy();
+      // An early controller ends in blind loops, so it would need every sweep, to little purpose.
+      const bool early = !small && !run_.cut_short() && state.gap > first_gap_ / 4;
+      int sweeps = 0;
+      const auto enough = [&] {
+        return (early && ++sweeps > tuning::kMostRisingSweeps) || overdue();
+      };
       side_by_side(
           [&] {
-            prove_lower(std::move(controller), {tolerance, overdue});
+            prove_lower(std::move(controller), {tolerance, enough});
           },
           [&] {
             prove_upper(state, {tolerance, overdue});
@@ -107,6 +114,7 @@ class LongHorizonSearch {
   RepeatedController form_;
   ProofSchedule proofs_{run_};
   Incumbent best_;
+  double first_gap_ = 0;  ///< Of the present search.
 };
 
 }  // namespace

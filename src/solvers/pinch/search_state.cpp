@@ -45,6 +45,7 @@ SearchState::SearchState(const Model& solved, Run& current, const SearchStart& s
     : model(solved),
       run(current),
       finite(start.horizon.has_value()),
+      adds_remainders(start.adds_remainders),
       most_steps(discounted_steps(model.discount(), finite ? *start.horizon : kInfinity)),
       blocks(std::move(first.blocks)),
       graph(model, blocks, std::move(first.corners), finite, start.folds_corners),

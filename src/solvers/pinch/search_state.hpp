@@ -16,6 +16,7 @@ struct SearchStart {
   const Certificate* resumed = nullptr;  ///< Its values must hold for the model searched.
   /// Summing a mixture's settled corners once is quicker, but ties it to the discount.
   bool folds_corners = true;
+  bool adds_remainders = true;  ///< See `leaky_remainder`.
 };
 
 struct FirstBounds {
@@ -44,6 +45,7 @@ struct SearchState {
   const Model& model;
   Run& run;
   bool finite;
+  bool adds_remainders;
   double most_steps;          ///< The total weight of all rewards.
   double steps = most_steps;  ///< What an error per step adds up to, going by the occupancy.
   Blocks blocks;

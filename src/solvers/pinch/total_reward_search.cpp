@@ -43,10 +43,11 @@ class TotalRewardSearch {
   }
 
   Result solve() && {
-    for (const double shortfall : tuning::kDiscountShortfalls) {
-      run_.note(fmt::format("the search runs at discount 1 - {:g}", shortfall));
-      const bool nearest = shortfall == tuning::kDiscountShortfalls.back();
-      if (search_at(with_discount(model_, 1 - shortfall), nearest)) break;
+    if (!approach_one() && !run_.close_enough(bounds_)) {
+      // Remainders can hold the bound at 1 well above those just below it.
+      run_.note("the search starts again, and adds only whole successors");
+      adds_remainders_ = false;
+      approach_one();
     }
     Result result = run_.finish(policy_ ? *policy_ : hopeless_policy(model_), bounds_);
     if (run_.request().certify && provable()) {
@@ -56,10 +57,21 @@ class TotalRewardSearch {
   }
 
  private:
+  /// Searches at each discount in turn. Returns whether the run is over.
+  bool approach_one() {
+    return std::ranges::any_of(tuning::kDiscountShortfalls, [&](double shortfall) {
+      run_.note(fmt::format("the search runs at discount 1 - {:g}", shortfall));
+      const bool nearest = shortfall == tuning::kDiscountShortfalls.back();
+      return search_at(with_discount(model_, 1 - shortfall), nearest);
+    });
+  }
+
   /// Returns false if a discount nearer to 1 is worth a try.
   bool search_at(const Model& discounted, bool nearest) {
     if (carried_) carried_ = rediscounted(std::move(*carried_), discounted, run_);
-    const SearchStart start{.resumed = carried_ ? &*carried_ : nullptr, .folds_corners = false};
+    const SearchStart start{.resumed = carried_ ? &*carried_ : nullptr,
+                            .folds_corners = false,
+                            .adds_remainders = adds_remainders_};
     Search search(discounted, run_, start, first_bounds(discounted, run_, start));
     SearchState& state = search.state();
     if (std::exchange(carried_, {})) search.solve_upper();
@@ -205,6 +217,7 @@ class TotalRewardSearch {
   std::optional<Certificate> carried_;  ///< From one search to the next.
   std::optional<RowTable> corners_;     ///< The informed bound at discount 1.
   bool lower_is_fresh_ = false;         ///< Whether the last proof of it succeeded.
+  bool adds_remainders_ = true;
   std::int64_t rounds_ = 0;
   ProofSchedule proofs_{run_};
 };
